@@ -1,0 +1,1 @@
+"""Audit what AI agents leave behind."""

@@ -1,0 +1,13 @@
+"""The two ways a scan can go wrong."""
+
+
+class UsageError(Exception):
+    """The caller asked for something impossible: a missing target, a bad policy or rule. The message gives the fix."""
+
+
+class Unreadable(Exception):
+    """Stored bytes could not be read. The message becomes a gap's reason, so it never quotes them."""
+
+
+class LimitReached(Unreadable):
+    """Reading stopped at one of the limits in `holdover.limits`."""

@@ -1,0 +1,13 @@
+"""Bounds on what scanned content can make a scan do. Reaching one is a gap."""
+
+MIB = 1024 * 1024
+
+ARCHIVE_BYTES = 16 * 1024 * MIB  # unpacked from one archive, nested ones included
+ARCHIVE_DEPTH = 5
+ARCHIVE_MEMBERS = 200_000
+COMPRESSION_RATIO = 500  # judged only past RATIO_FREE_BYTES: small files compress very well
+RATIO_FREE_BYTES = 256 * MIB
+VALUE_BYTES = 256 * MIB  # one compressed value inside a record
+DOCUMENT_BYTES = 512 * MIB  # one line, or one document parsed whole
+DECODING_DEPTH = 8  # encodings inside one another
+NESTING_DEPTH = 200  # lists and maps inside one another

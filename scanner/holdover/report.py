@@ -1,0 +1,123 @@
+"""What a scan returns. The JSON report is these structs, field for field.
+
+Secrets are already masked here. Paths, ids and selectors still come from scanned content, so whoever shows them must
+escape them.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from holdover.levels import Confidence, Severity
+
+Verdict = Literal["pass", "fail", "incomplete"]
+Role = Literal["at", "source", "via", "sink"]
+
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
+
+
+class Location(Struct, kw_only=True):
+    role: Role = "at"
+    path: str
+    selector: str | None = None
+    line: int | None = None
+    session: str | None = None
+    principal: str | None = None
+    tenant: str | None = None
+    time: str | None = None
+
+
+class Finding(Struct, kw_only=True):
+    rule: str
+    severity: Severity
+    confidence: Confidence
+    fingerprint: str
+    message: str
+    hint: str | None = None
+    fails: bool  # it reaches both `fail_on` and `min_confidence`
+    locations: list[Location]  # the first is where to act
+
+
+class Gap(Struct, frozen=True, kw_only=True):
+    """Something that was not read."""
+
+    path: str
+    reason: str
+    selector: str | None = None
+    line: int | None = None
+    affects: tuple[str, ...] = ()  # rule families; none named means all
+
+
+class Waived(Struct, kw_only=True):
+    """A finding or a gap that the policy accepts."""
+
+    reason: str
+    owner: str | None
+    expires: str | None
+    finding: Finding | None = None
+    gap: Gap | None = None
+
+
+class StoreSummary(Struct, kw_only=True):
+    path: str
+    format: str
+    records: int  # rows, lines or files, as stored
+    sessions: int
+    attributed: bool  # false when the format is unknown, so that records have no session or origin
+    declared_as: str | None = None
+
+
+class SessionSummary(Struct, kw_only=True):
+    id: str
+    principal: str | None
+    tenant: str | None
+    store: str
+
+
+class RuleSummary(Struct, kw_only=True):
+    id: str
+    title: str
+    severity: Severity
+    why: str
+    remedy: str
+    controls: list[str]
+
+
+class Control(Struct, kw_only=True):
+    id: str
+    title: str
+    rules: list[str]
+    status: Literal["pass", "fail", "not_evaluated"]
+
+
+class NotEvaluated(Struct, kw_only=True):
+    rule: str
+    reason: str
+
+
+class Run(Struct, kw_only=True):
+    version: str
+    now: str
+    targets: list[str]
+    policy_sha256: str | None
+    fail_on: Severity
+    min_confidence: Confidence
+    not_evaluated: list[NotEvaluated]
+    skipped: dict[str, int]  # how many files or folders were left out on purpose, by reason
+
+
+class Report(Struct, kw_only=True):
+    schema_version: int = 1
+    verdict: Verdict
+    run: Run
+    stores: list[StoreSummary]
+    sessions: list[SessionSummary]
+    findings: list[Finding]  # worst first
+    rules: list[RuleSummary]  # those that have a finding, waived or not
+    controls: list[Control]
+    waived: list[Waived]
+    gaps: list[Gap]
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
