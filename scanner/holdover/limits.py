@@ -11,3 +11,6 @@ VALUE_BYTES = 256 * MIB  # one compressed value inside a record
 DOCUMENT_BYTES = 512 * MIB  # one line, or one document parsed whole
 DECODING_DEPTH = 8  # encodings inside one another
 NESTING_DEPTH = 200  # lists and maps inside one another
+PICKLE_REPEAT_BYTES = 32 * MIB  # what a pickle's references to its own parts may expand to,
+PICKLE_REPEAT_RATIO = 32  # plus this many times its size
+DECOMPRESSOR_BYTES = 512 * MIB  # the window that an xz or zstd stream may ask for

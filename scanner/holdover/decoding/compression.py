@@ -1,0 +1,135 @@
+"""gzip, zlib, bzip2, xz and zstd, a bounded piece at a time."""
+
+import bz2
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from typing import IO
+
+from holdover import limits
+from holdover.decoding.partial import PartlyRead, PartlyReadAtLimit
+from holdover.errors import Unreadable
+
+_MAGIC = re.compile(
+    rb"(?P<gzip>\x1f\x8b\x08)|(?P<zlib>\x78[\x01\x5e\x9c\xda])|(?P<xz>\xfd7zXZ\0)"
+    rb"|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
+)
+_MAGIC_BYTES = 10
+_CONVINCING_BYTES = 16
+_INPUT_BYTES = 64 * 1024
+_OUTPUT_BYTES = limits.MIB
+# zstandard cannot bound one call's output, but this much input yields at most 32 MiB.
+_ZSTD_INPUT_BYTES = 1024
+
+# Yields one frame's output, reading from the stream, and returns how many bytes it read too many.
+_Frame = Generator[bytes, None, int]
+
+
+def compression_of(head: bytes) -> str | None:
+    """The name of the compression format that these bytes start with."""
+    match = _MAGIC.match(head)
+    return match.lastgroup if match else None
+
+
+def decompress(data: bytes) -> bytes | None:
+    """The content of a compressed value, or None if it is not one. Raises PartlyRead, with the bytes so far."""
+    name = compression_of(data)
+    if name is None:
+        return None
+    stream = io.BytesIO(data)
+    output = io.BytesIO()
+    try:
+        for piece in inflate(stream):
+            output.write(piece)
+            if output.tell() > limits.VALUE_BYTES:
+                break
+    except Unreadable as error:
+        # zlib's two-byte mark also starts innocent data, "x^" even text.
+        if name == "zlib" and (output.tell() < _CONVINCING_BYTES or data.startswith(b"x^")):
+            return None
+        raise PartlyRead(str(error), output.getvalue()) from None
+    if output.tell() > limits.VALUE_BYTES:
+        output.truncate(limits.MIB)  # scanning all of a bomb would make its refusal slow
+        reason = f"a compressed value holds more than {limits.VALUE_BYTES // limits.MIB} MiB"
+        raise PartlyReadAtLimit(reason, output.getvalue())
+    if data[stream.tell() :].strip(b"\0"):
+        raise PartlyRead(f"bytes follow the {name} data", output.getvalue() + b"\n" + data[stream.tell() :])
+    return output.getvalue()
+
+
+def inflate(stream: IO[bytes]) -> Iterator[bytes]:
+    """The content of every frame from here on, in pieces. Leaves the seekable stream at whatever follows them."""
+    while name := compression_of(_peek(stream)):
+        try:
+            surplus = yield from _FRAME_READERS[name](stream)
+        except EOFError:
+            raise Unreadable(f"the {name} data is cut short") from None
+        except (zlib.error, lzma.LZMAError, ValueError):
+            raise Unreadable(f"the {name} data is damaged, or needs too much memory") from None
+        stream.seek(-surplus, io.SEEK_CUR)
+        _skip_padding(stream)
+
+
+def _peek(stream: IO[bytes]) -> bytes:
+    head = stream.read(_MAGIC_BYTES)
+    stream.seek(-len(head), io.SEEK_CUR)
+    return head
+
+
+def _skip_padding(stream: IO[bytes]) -> None:
+    while _peek(stream).startswith(b"\0"):
+        stream.seek(-len(stream.read(_INPUT_BYTES).lstrip(b"\0")), io.SEEK_CUR)
+
+
+def _more(stream: IO[bytes], size: int = _INPUT_BYTES) -> bytes:
+    if data := stream.read(size):
+        return data
+    raise EOFError
+
+
+def _deflate_frame(stream: IO[bytes]) -> _Frame:
+    decompressor = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either header
+    while not decompressor.eof:
+        data = _more(stream, _INPUT_BYTES // 4)  # deflate expands at most 1032 times
+        before = decompressor.copy()
+        try:
+            yield decompressor.decompress(data)
+        except zlib.error:
+            # A failed call returns nothing, so replay it up to the damage.
+            for index in range(len(data)):
+                yield before.decompress(data[index : index + 1])
+            raise
+    return len(decompressor.unused_data)
+
+
+def _buffering_frame(stream: IO[bytes], decompressor: bz2.BZ2Decompressor | lzma.LZMADecompressor) -> _Frame:
+    while not decompressor.eof:
+        data = _more(stream) if decompressor.needs_input else b""
+        try:
+            yield decompressor.decompress(data, _OUTPUT_BYTES)
+        except OSError:  # how bz2 reports damage
+            raise ValueError from None
+    return len(decompressor.unused_data)
+
+
+def _zstd_frame(stream: IO[bytes]) -> _Frame:
+    import zstandard
+
+    decompressor = zstandard.ZstdDecompressor(max_window_size=limits.DECOMPRESSOR_BYTES).decompressobj()
+    while not decompressor.eof:
+        try:
+            yield decompressor.decompress(_more(stream, _ZSTD_INPUT_BYTES))
+        except zstandard.ZstdError:
+            raise ValueError from None
+    return len(decompressor.unused_data)
+
+
+_FRAME_READERS: dict[str, Callable[[IO[bytes]], _Frame]] = {
+    "gzip": _deflate_frame,
+    "zlib": _deflate_frame,
+    "bzip2": lambda stream: _buffering_frame(stream, bz2.BZ2Decompressor()),
+    "xz": lambda stream: _buffering_frame(stream, lzma.LZMADecompressor(memlimit=limits.DECOMPRESSOR_BYTES)),
+    "zstd": _zstd_frame,
+}

@@ -1,0 +1,17 @@
+"""Errors that keep what was decoded before them."""
+
+from typing import Any
+
+from holdover.errors import LimitReached, Unreadable
+
+
+class PartlyRead(Unreadable):
+    """Decoding stopped early. `partial` is what came before, and still needs scanning."""
+
+    def __init__(self, reason: str, partial: Any = None) -> None:
+        super().__init__(reason)
+        self.partial = partial
+
+
+class PartlyReadAtLimit(PartlyRead, LimitReached):
+    """Decoding stopped at a limit."""
