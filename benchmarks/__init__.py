@@ -1,0 +1,1 @@
+"""Generators of large inputs, and the timing of holdover beside Kingfisher."""

@@ -1,0 +1,58 @@
+"""The time and memory of a whole command. Memory is read from Linux's /proc."""
+
+import re
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+SAMPLE_SECONDS = 0.01
+
+
+class Command(Struct, frozen=True):
+    arguments: list[str | Path]
+    stdout: Path
+    good_exits: tuple[int, ...]
+
+
+def seconds(command: Command) -> float:
+    start = time.perf_counter()
+    _finish(command, _start(command))
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: Command) -> float:
+    """The most that all its processes held together, without mapped files. Sampling slows a run: do not time it."""
+    process, peak = _start(command), 0
+    while process.poll() is None:
+        peak = max(peak, _held_bytes(process.pid))
+        time.sleep(SAMPLE_SECONDS)
+    _finish(command, process)
+    return peak / 1e6
+
+
+def _start(command: Command) -> subprocess.Popen[bytes]:
+    with command.stdout.open("wb") as stdout, _log(command).open("wb") as stderr:
+        return subprocess.Popen(command.arguments, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
+
+
+def _finish(command: Command, process: subprocess.Popen[bytes]) -> None:
+    if process.wait() not in command.good_exits or not command.stdout.stat().st_size:
+        raise click.ClickException(f"{command.arguments[0]} failed (exit {process.returncode}): see {_log(command)}")
+
+
+def _log(command: Command) -> Path:
+    return command.stdout.with_suffix(".log")
+
+
+def _held_bytes(pid: int) -> int:
+    held = 0
+    with suppress(FileNotFoundError, ProcessLookupError):  # it may end at any moment
+        usage = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        held += 1024 * sum(map(int, re.findall(r"Pss_(?:Anon|Shmem): +(\d+)", usage)))
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            held += sum(_held_bytes(int(child)) for child in (thread / "children").read_text().split())
+    return held
