@@ -60,7 +60,8 @@ def _from_datetime(moment: datetime) -> float | None:
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=UTC)
     seconds = (moment - _EPOCH).total_seconds()
-    return seconds if 0 <= seconds < _YEAR_10000 else None
+    # `datetime.max`, a common "never", rounds up into the year 10000.
+    return min(seconds, _YEAR_10000 - 1) if 0 <= seconds <= _YEAR_10000 else None
 
 
 def format_time(seconds: float) -> str:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 def matches(globs: Sequence[str], name: str) -> bool:
     """Tell whether the globs select `name`, a path relative to the scanned target. End a folder's name with `/`."""
-    return bool(globs) and _compile(tuple(globs)).match_file(name)
+    # pathspec's patterns stop at a line break, which a file's name may hold.
+    return bool(globs) and _compile(tuple(globs)).match_file(name.replace("\n", "\ufffd"))
 
 
 def check_glob(glob: str) -> str:
