@@ -14,3 +14,6 @@ NESTING_DEPTH = 200  # lists and maps inside one another
 PICKLE_REPEAT_BYTES = 32 * MIB  # what a pickle's references to its own parts may expand to,
 PICKLE_REPEAT_RATIO = 32  # plus this many times its size
 DECOMPRESSOR_BYTES = 512 * MIB  # the window that an xz or zstd stream may ask for
+SNAPSHOT_ATTEMPTS = 8  # copies of a database that keeps changing
+QUERY_SECONDS = 10  # spent inside SQLite on one query, plus a second per MiB of database
+QUERY_BYTES = 256 * MIB  # returned by one query, plus four times the database's size

@@ -11,7 +11,7 @@ _ARGUMENT_LIST = 1
 _WITH_FIELDS = (2, 4, 5)
 _WITH_METHOD = (3, 5)
 _DELTA_SNAPSHOT = 7
-_UNNAMED = {6: "numpy.ndarray", 8: "langgraph.checkpoint.serde.types.TranscriptPointer"}
+_UNNAMED = {6: "numpy.ndarray", 8: "langgraph.checkpoint.serde.types._TranscriptRef"}
 _USUAL_METHODS = ("model_validate_json", "fromisoformat")
 
 

@@ -1,0 +1,1 @@
+"""Where bytes and rows come from. Nothing here changes what it reads."""
