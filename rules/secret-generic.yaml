@@ -1,0 +1,103 @@
+# Secrets known by their form or their place, whoever issued them.
+defaults:
+  severity: high
+  why: Anyone who reads this state, and any session that loads it, can act as the credential's owner.
+  remedy: >-
+    Revoke it and issue a new one, then delete the records that hold it. Give credentials to tools at run time,
+    outside messages and saved state.
+  controls: [NIST IA-5, NIST IA-5(6), NIST SC-28, "OWASP LLM02:2025", OWASP ASI03, ATLAS AML.T0055, CWE-312]
+rules:
+  - id: secret.private-key
+    title: Private key
+    severity: critical
+    secret:
+      prefixes: ['-----BEGIN ']
+      regex: '[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!--)){60,20000}+-----END [A-Z0-9 ]{11,40}-----|(?:\s+(?:\d+\t)?[A-Za-z0-9+/=]{40,}+)+)'
+      check: pem
+      specificity: 120
+    examples:
+      fail:
+        - '<dashes>BEGIN PRIVATE KEY<dashes> <b64:64> <b64:64> <dashes>END PRIVATE KEY<dashes>'
+        - '<dashes>BEGIN OPENSSH PRIVATE KEY<dashes>\n<b64:70>\n<b64:70>'
+      pass:
+        - '<dashes>BEGIN RSA PRIVATE KEY<dashes>'
+        - '<dashes>BEGIN PUBLIC KEY<dashes> <b64:64> <dashes>END PUBLIC KEY<dashes>'
+  - id: secret.putty-key
+    title: PuTTY private key
+    severity: critical
+    secret: {prefixes: ['Private-Lines: '], regex: '\d+\s+(?P<secret>[A-Za-z0-9+/=\s]{40,8000}?)\s+Private-MAC'}
+    examples:
+      fail: ['Private-Lines: 1\n<b64:48>\nPrivate-MAC: <hex:40>']
+      pass: ['Private-Lines: 1\n<x:48>\nPrivate-MAC: <x:40>']
+  - id: secret.jwt
+    title: JSON Web Token
+    secret:
+      prefixes: [eyJ]
+      regex: '[\w-]{10,2000}+(?:\.[\w-]*+\.[\w-]++\.[\w-]++\.[\w-]{16,}|\.[\w-]{3,}+\.[\w-]{16,})'
+      check: jwt
+      specificity: 70
+    examples: {fail: ['<jwt>'], pass: ['eyJ<alnum:30>.<alnum:30>.<alnum:43>']}
+  - id: secret.url-password
+    title: Password in a URL
+    secret:
+      anchors: [':\\*/\\*/[^\s/:]*:[^\s/"]+@']
+      regex: '://[^\s/:"''<>\\]{0,128}:(?!\d+[?#,;])(?P<secret>[^\s/"<>\\]{1,256})@(?!(?:\w+\.)?example\.)[\w\[]'
+      check: url-password
+      specificity: 50
+    examples:
+      fail: ['postgresql://app:<alnum:14>@db.internal/shop', 'redis://:<alnum:12>%40@cache:6379']
+      pass: ['postgresql://app:${DB_PASSWORD}@db/shop', 'https://user:password@host', 'http://localhost:8080/@me']
+  - id: secret.command-password
+    title: Password in a command
+    secret:
+      anchors: ['(?:mysql|mariadb|mongosh|docker.{1,6}login)[^\n|;&]*-p', sshpass, redis-cli, '[ "\xa2\xa6-]-u(?:ser)?(?:[\\"\x27, =\xa3-\xbf]|\xd9.)*[\w.@+-]*:', '-pass(?:word|phrase)[ "\\\xa4-\xd9]']
+      regex: '(?:\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p|\bcurl\b[^|;]{0,250}? (?:-u ?|--user[ =])["'']?[^\s:"'']{0,80}:|\bsshpass -p ?|\bredis-cli\b[^\n|;&]{0,200}? -a |\b(?:docker login|mongosh)\b[^\n|;&]{0,200}? -p |--(?:[a-z]+-)?(?:password|passphrase) (?![a-z]{1,9}\b[ .,] ?[a-z(]))["'']?(?P<secret>(?<=")[^"\n]{1,200}(?=")|(?<='')[^''\n]{1,200}(?='')|[!#-&*-:=?-\[\]-_a-{}~]{1,200}+)'
+      check: password
+      specificity: 45
+    examples:
+      fail:
+        - 'mysql -u root -p<alnum:12> shop'
+        - 'curl -u ann:<alnum:12> https://shop.internal'
+        - 'sshpass -p <alnum:12> ssh build'
+        - 'tool login --password <alnum:12>'
+        - 'redis-cli -a <alnum:12> ping'
+      pass:
+        - 'mysql -u root -p shop'
+        - 'mkdir -p build'
+        - 'curl -u "ann:$TOKEN" https://shop.internal'
+        - 'use --password to set it'
+  - id: secret.connection-string-password
+    title: Password in a connection string
+    secret:
+      anchors: ['(?i)(?:password|pwd)=[^ ,]{4}']
+      regex: '(?i:\b(?:server|host|data source|uid|user id|user|database|dbname)=[^\s;,()]{1,100}(?:;[^\n]{0,200}?(?<=;) ?|;| (?:\w+=[^\s,]+ ){0,8})(?:password|pwd)=)(?P<secret>[^\s;"''\\,()]{4,200})'
+      check: password
+      specificity: 40
+    examples:
+      fail: ['Server=db;User Id=app;Password=<alnum:12>;', 'host=db user=app password=<alpha:12>']
+      pass: ['Server=db;Password={0};', 'connect(host=host, password=given)']
+  - id: secret.authorization-header
+    title: Credential in an Authorization header
+    secret:
+      anchors: ['[Bb]earer [\w.~+/|\\-]{8}', 'Basic [A-Za-z0-9+/\\]{8}', '(?i)authorization[\\"\x27:=,\] ]+(?:basic|token|apikey|key|bot) ']
+      regex: '(?:\b[Bb]earer|(?i:authorization)\W{1,6}(?i:basic|token|apikey|key|bot)|^Basic) (?P<secret>[\w.~+/|-]{7,}[\w/+-]=*)(?![(\w])'
+      check: header
+      specificity: 35
+    examples:
+      fail: ['Authorization: Bearer <alnum:40>', 'Authorization: Token <hex:40>']
+      pass: ['Authorization: Bearer $TOKEN', 'Bearer authentication', 'Authorization: Bearer <x:40>']
+  - id: secret.credential-field
+    title: Credential
+    secret: {field: '.', regex: '.+', check: field, specificity: 10}
+    examples:
+      fail:
+        - 'API_PIN=<digit:6> ./deploy'
+        - 'PGPASSWORD=<alnum:12> psql'
+        - '{"clientSecret": "<alnum:32>"}'
+        - 'access_token: <hex:40>'
+      pass:
+        - 'password: str'
+        - 'token = self.next_token()'
+        - 'next_page_token: <alnum:40>'
+        - 'api_key: ${API_KEY}'
+        - 'max_tokens: 4096'

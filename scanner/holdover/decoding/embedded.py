@@ -1,0 +1,255 @@
+"""Finds content hidden inside text: backslash and percent escapes, base64, hex, compression and UTF-16."""
+
+import binascii
+import io
+import re
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import accumulate
+
+from msgspec import Struct
+
+from holdover import limits
+from holdover.decoding.binary import decode_binary
+from holdover.decoding.compression import decompress
+from holdover.decoding.values import leaves
+from holdover.errors import LimitReached, Unreadable
+
+# The signs below are written for both Hyperscan and `re`. None holds a slash, which JSON may escape.
+
+# Printable ASCII constrains three of every four base64 characters, so random base64 seldom has five such groups.
+_BASE64_TEXT = r"(?:[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+-]){5}"
+_BASE64_UTF16 = r"(?:[AQgw][AB].A[C-H].A.){3}"
+_BASE64_MAGIC = r"H4sI|KLUv|UEsDB|gA[SW]V..AA"  # gzip, zstd, zip, pickle 4 and 5
+_BASE64_WEAK_MAGIC = r"(?:e(?:J[w-z]|N[o-r]|A[E-H]|F[4-7])|gA[JN][9dYjo])"  # zlib, pickle 2 and 3
+_HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){16}"
+_HEX_MAGIC = r"1f8b080|1F8B080|28b52ffd|28B52FFD"
+
+# Before a value comes punctuation, an escape such as \n, or a msgpack length that may look like a letter.
+RUN_SIGNS = (
+    _BASE64_TEXT,
+    _BASE64_UTF16,
+    *_BASE64_MAGIC.split("|"),
+    r"(?:^|[^A-Za-z0-9+/_-]|[\\\xc4\xd9].|[\xc5\xda]..|[\xc6\xdb]....|\\u....)" + _BASE64_WEAK_MAGIC,
+    _HEX_TEXT,
+    _HEX_MAGIC,
+)
+ESCAPE_SIGNS = (r"%[2-7][0-9A-Fa-f]", r"\\(?:u00|x)[2-7][0-9A-Fa-f]", r"\\u0000.\\+u0000.\\+u0000")
+BINARY_SIGNS = (
+    r"\x1f\x8b\x08",
+    r"\x28\xb5\x2f\xfd",
+    r"PK\x03\x04",
+    r"(?:^|\xc4.|\xc5..|\xc6....)(?:x[\x01\x5e\x9c\xda]|\x80[\x02-\x05])",
+    r"(?:[ -~]\x00){8}",
+)
+
+_CHAR = rb"[A-Za-z0-9+/_-]"
+# Lines are joined only at the widths that encoders wrap at, or the next word would become part of the payload.
+_RUN = re.compile(rb"(?<!%b)(?=%b{16})(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 6))
+_HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
+_BASE64_INNER = re.compile(f"{_BASE64_TEXT}|{_BASE64_UTF16}".encode())
+_BASE64_START = re.compile(f"{_BASE64_MAGIC}|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
+_HEX_INNER = re.compile(_HEX_TEXT.encode())
+_HEX_START = re.compile(_HEX_MAGIC.encode())
+_STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
+_UTF16_RUN = re.compile(rb"(?:[\t\n\r -~]\x00){8,}+(?:[ -~]\Z)?")
+_SURE_MAGIC = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")
+_SHORTEST_SURE_PAYLOAD = 48  # documentation quotes the first few characters of a payload
+_CARVE_BYTES = 256 * 1024
+
+# A run of backslashes counts as one, which undoes any number of JSON layers at once.
+# PostgreSQL's \x0a1b2c... starts a hex dump and is not an escape.
+_ESCAPE = re.compile(
+    rb"""(\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))|%(?:25)*[0-9A-Fa-f]{2})"""
+)
+_SIMPLE_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"}
+
+
+class Payload(Struct, frozen=True):
+    """Decoded bytes, and the span of the text that encoded them."""
+
+    start: int
+    end: int
+    data: bytes
+
+
+class Unescaped:
+    """Text with its backslash and percent escapes undone, and the way back to offsets in the original."""
+
+    def __init__(self, original: bytes) -> None:
+        self._before = _ESCAPE.split(original)
+        self._after = self._before.copy()
+        self._after[1::2] = map(_unescape, self._before[1::2])
+        self._starts: tuple[list[int], list[int]] | None = None
+        self.changed = len(self._before) > 1
+        self.data = b"".join(self._after)
+
+    def original_offset(self, offset: int) -> int:
+        if self._starts is None:
+            self._starts = [0, *accumulate(map(len, self._before))], [0, *accumulate(map(len, self._after))]
+        before, after = self._starts
+        part = bisect_right(after, offset) - 1
+        return before[part] + offset - after[part]
+
+
+@lru_cache(maxsize=4096)
+def _unescape(escape: bytes) -> bytes:
+    body = escape.lstrip(b"\\")
+    if body.startswith(b"u"):
+        return chr(int(body[1:], 16)).encode(errors="surrogatepass")
+    if body.startswith((b"x", b"%")):
+        return binascii.a2b_hex(body[-2:])
+    return _SIMPLE_ESCAPES.get(body, body)
+
+
+def encoded_runs(text: bytes) -> Iterator[Payload]:
+    """Yield what the base64 and hex runs in `text` decode to, where that may be more than noise."""
+    for match in _RUN.finditer(text):
+        run = match[0].translate(None, b" \t\r\n=")
+        decoded = list(_decode_base64(run))
+        for digits in _HEX_RUN.findall(run):
+            decoded += _decode_hex(digits)
+        for data in decoded:
+            yield Payload(match.start(), match.end(), data)
+
+
+def from_base64(run: bytes) -> bytes:
+    """Decode either alphabet, padded or not. A last character that completes no byte is dropped."""
+    run = run.rstrip(b"=")
+    whole = run[:-1] if len(run) % 4 == 1 else run
+    return binascii.a2b_base64(whole.translate(_STANDARD_ALPHABET) + b"==")
+
+
+def _decode_base64(run: bytes) -> Iterator[bytes]:
+    data = from_base64(run)
+    if _readable(data) is not None:
+        yield data
+    else:
+        yield from (from_base64(run[start:]) for start in _starts(run, _BASE64_START, _BASE64_INNER, 4))
+
+
+def _decode_hex(run: bytes) -> Iterator[bytes]:
+    def decode(start: int) -> bytes:
+        return binascii.a2b_hex(run[start : len(run) - (len(run) - start) % 2])
+
+    yield from map(decode, [0] if _readable(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2))
+
+
+def _starts(run: bytes, magic: re.Pattern[bytes], inner: re.Pattern[bytes], group: int) -> list[int]:
+    """Where decoding should begin: a path or a name may be joined to the front of a payload."""
+    if header := magic.match(run):
+        return [header.start()]
+    starts = {sign.start() % group for sign in inner.finditer(run)}
+    if header := magic.search(run, 0, 256):
+        starts.add(header.start())
+    return sorted(starts)
+
+
+def _readable(data: bytes) -> str | None:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return None
+    return None if _CONTROL.search(text) else text
+
+
+def unpack(data: bytes) -> object | None:
+    """Return what compressed, zipped, pickled or msgpack bytes hold, or None for any other bytes.
+
+    Raises Unreadable only at a limit, or for a payload that is surely compressed and is damaged.
+    """
+    try:
+        if data.startswith(b"PK\x03\x04"):
+            return _unzip(data)
+        inflated = decompress(data)
+        return decode_binary(data) if inflated is None else inflated
+    except LimitReached:
+        raise
+    except Unreadable:
+        if data.startswith(_SURE_MAGIC) and len(data) >= _SHORTEST_SURE_PAYLOAD:
+            raise
+        return None
+
+
+def _unzip(data: bytes) -> list[bytes]:
+    import lzma
+    import zipfile
+
+    members: list[bytes] = []
+    room = limits.VALUE_BYTES
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for entry in archive.infolist():
+                with archive.open(entry) as member:
+                    members.append(member.read(room + 1))
+                room -= len(members[-1])
+                if room < 0:
+                    raise LimitReached("an embedded zip archive unpacks to more than the size limit")
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
+        raise Unreadable("an embedded zip archive is damaged or encrypted") from None
+    return members
+
+
+def carved(data: bytes) -> Iterator[Payload]:
+    """Yield the UTF-16 text and the gzip streams, whole or cut short, that lie anywhere in binary data."""
+    if b"\x00" in data:
+        for match in _UTF16_RUN.finditer(data):
+            yield Payload(match.start(), match.end(), match[0][::2])
+    for match in re.finditer(rb"\x1f\x8b\x08", data):
+        stream = zlib.decompressobj(wbits=31)
+        window = memoryview(data)[match.start() : match.start() + _CARVE_BYTES]
+        parts, used = [], 0
+        # Small steps keep what came before the damage.
+        with suppress(zlib.error):
+            while used < len(window) and not stream.eof:
+                parts.append(stream.decompress(window[used : used + 256]))
+                used += 256
+        if inflated := b"".join(parts):
+            yield Payload(match.start(), min(match.start() + used, len(data)), inflated)
+
+
+def embedded_texts(text: str) -> Iterator[str]:
+    """Yield the readable text that `text` hides in base64, hex, percent-encoding or compression, at any depth.
+
+    What is damaged or past a limit is left out: the secret scanner reports it as unread.
+    """
+    return _hidden_texts(text, limits.DECODING_DEPTH, [limits.VALUE_BYTES])
+
+
+_PERCENT_WORD = re.compile(rb"(?<!\S)[^\s%]*+\S*?%[0-9A-Fa-f]{2}\S*+")
+# Maps the base64 alphabet to one letter, so that a plain substring search finds a run.
+_RUN_SHAPE = bytes(ord("a") if re.match(_CHAR, bytes([byte])) else ord(" ") for byte in range(256))
+
+
+def _hidden_texts(text: str, depth: int, room: list[int]) -> Iterator[str]:
+    data = text.encode(errors="surrogatepass")
+    if b"%" in data:
+        for word in _PERCENT_WORD.findall(data):
+            yield from _texts_in(Unescaped(word).data, depth - 1, room)
+    if b"a" * 16 in data.translate(_RUN_SHAPE):
+        for payload in encoded_runs(Unescaped(data).data if b"\\" in data else data):
+            yield from _texts_in(payload.data, depth - 1, room)
+
+
+def _texts_in(value: object, depth: int, room: list[int]) -> Iterator[str]:
+    if depth < 0 or room[0] < 0:
+        return
+    if isinstance(value, bytes):
+        room[0] -= len(value)
+        value = _readable(value) or value
+    if isinstance(value, str):
+        yield value
+        yield from _hidden_texts(value, depth, room)
+    elif isinstance(value, bytes):
+        inner = None
+        with suppress(Unreadable):
+            inner = unpack(value)
+        if inner is None:
+            inner = [payload.data for payload in carved(value)]
+        with suppress(Unreadable):
+            for _, leaf in leaves(inner):
+                yield from _texts_in(leaf, depth - 1, room)

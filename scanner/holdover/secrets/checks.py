@@ -1,0 +1,184 @@
+"""Judges a candidate that has the right shape. A rule picks one of these by its `check` key."""
+
+import re
+import string
+import zlib
+from collections.abc import Callable
+from urllib.parse import unquote
+
+import msgspec
+from msgspec import Struct
+
+from holdover.decoding.embedded import from_base64
+from holdover.levels import Confidence
+from holdover.secrets import fields
+from holdover.secrets.pattern import Check
+from holdover.secrets.placeholders import is_generated, is_sample_token, is_stand_in, is_wordy
+
+
+class Candidate(Struct, frozen=True):
+    value: str
+    prefix: str = ""
+    name: str | None = None
+    syntax: fields.Syntax = "data"
+
+
+class Secret(Struct, frozen=True):
+    value: str
+    confidence: Confidence = "high"
+    guessable: bool = False
+    expires: float | None = None
+
+
+_BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
+_PEM = re.compile(r"(-----BEGIN [^-]+-----)(.*?)(-----END [^-]+-----)?", re.DOTALL)
+_IDENTIFIER = re.compile(r"[*&]?[A-Za-z_][\w.]*(?:\[.*)?")
+
+
+def crc32_suffix(body: str) -> str:
+    """The six characters that end a GitHub or npm token: the CRC-32 of its random part, in base 62."""
+    checksum = zlib.crc32(body.encode())
+    return "".join(_BASE62[checksum // 62**place % 62] for place in reversed(range(6)))
+
+
+def _token(candidate: Candidate) -> Secret | None:
+    body = candidate.value.removeprefix(candidate.prefix)
+    if is_sample_token(body) or (candidate.prefix and _is_name(body)):
+        return None
+    return Secret(candidate.value, guessable=len(candidate.value) < 16)
+
+
+def _is_name(body: str) -> bool:
+    """Whether what follows a prefix continues a name, as in `hf_hub_download` or `sk-learn-tutorial-2`."""
+    if not re.search("[A-Z0-9]", body):
+        return True
+    return bool(re.fullmatch(r"(?:[a-z]++[0-9]{0,4}+(?:[_-]|$)|[0-9]{1,4}(?:[_-]|$)|[A-Z][a-z]{2,}+)+", body))
+
+
+def _crc32(candidate: Candidate) -> Secret | None:
+    body = candidate.value.removeprefix(candidate.prefix)
+    if crc32_suffix(body[:-6]) == body[-6:]:
+        return Secret(candidate.value)
+    return _token(candidate) and Secret(candidate.value, "medium")
+
+
+def _jwt(candidate: Candidate) -> Secret | None:
+    parts = candidate.value.encode().split(b".")
+    header = _json_object(parts[0])
+    if "alg" not in header or is_sample_token(parts[-1].decode()):
+        return None
+    claims = _json_object(parts[1])
+    # The sample that most documentation copies, and Supabase's publishable key.
+    if (claims.get("sub") == "1234567890" and claims.get("iat") == 1516239022) or claims.get("role") == "anon":
+        return None
+    expires = claims.get("exp")
+    is_time = isinstance(expires, int | float) and 0 <= expires < 1e11
+    return Secret(candidate.value, expires=float(expires) if is_time else None)  # type: ignore[arg-type]
+
+
+def _json_object(part: bytes) -> dict[str, object]:
+    try:
+        return msgspec.json.decode(from_base64(part), type=dict[str, object])
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return {}
+
+
+def _pem(candidate: Candidate) -> Secret | None:
+    """The value is the key in a fixed layout, so line ends, indentation and quoting do not make it another key."""
+    parts = _PEM.fullmatch(candidate.value)
+    if not parts:
+        return _token(candidate)
+    begin, inside, end = parts.groups()
+    lines = re.sub(r"\\+[nr]", "\n", inside)
+    lines = re.sub(r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n]*|(?m:^\s*\d+(?:\t|→))", "", lines)
+    body = "".join(re.findall(r"[A-Za-z0-9+/=]+", lines))
+    if (
+        len(body) < 60
+        or not re.search(r"[A-Za-z0-9+/]{40}", lines)
+        or (is_sample_token(body[:400]) and len(body) < 400)
+    ):
+        return None
+    wrapped = [body[start : start + 64] for start in range(0, len(body), 64)]
+    return Secret("\n".join(filter(None, [begin, *wrapped, end])), "high" if end else "medium")
+
+
+def _password(candidate: Candidate) -> Secret | None:
+    value = candidate.value
+    if is_stand_in(value) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)*|\$\w+|-.*", value):
+        return None
+    if is_generated(value):
+        return Secret(value)
+    # A development default such as postgres:postgres.
+    is_default = value.lower() in ("postgres", "root", "admin", "guest", "mysql", "redis") or len(value) < 4
+    return Secret(value, "low" if is_default else "medium", guessable=True)
+
+
+def _url_password(candidate: Candidate) -> Secret | None:
+    return _password(Candidate(unquote(candidate.value)))
+
+
+def _header(candidate: Candidate) -> Secret | None:
+    """`Basic` credentials give their password, so that it is the same secret as in a URL."""
+    value = candidate.value
+    if re.fullmatch(r"[A-Za-z0-9+/]+=*", value):
+        pair = re.fullmatch(rb"([ -9;-~]*):([ -~]*)", from_base64(value.encode()))
+        if pair:
+            password = (pair[2] or pair[1]).decode()
+            return None if password == "open sesame" else _password(Candidate(password))
+    if len(value) < 16 or is_stand_in(value) or is_sample_token(value) or is_wordy(value):
+        return None
+    return Secret(value, guessable=not is_generated(value))
+
+
+def _field(candidate: Candidate) -> Secret | None:
+    value, name, syntax = candidate.value, candidate.name or "", candidate.syntax
+    kind = fields.kind_of(name) or "key"
+    if kind == "pin":
+        return Secret(value, "medium", guessable=True) if re.fullmatch(r"(?!(.)\1+$)[0-9]{4,12}", value) else None
+    if is_stand_in(value) or len(value) < {"password": 6, "key": 8, "token": 12}[kind]:
+        return None
+    if syntax == "bare" and _is_code(value):
+        return None
+    if kind == "password":
+        return _chosen_password(value, name, syntax)
+    if not re.fullmatch(r"[!-~]+", value) or is_sample_token(value):
+        return None
+    if kind == "token" and not re.match(r"[\w.~+/|:=!@#$%^&*-]{12}", value):
+        return None
+    if is_generated(value):
+        return Secret(value, "medium")
+    if not re.search(r"[0-9]", value):
+        return None
+    is_doubtful = is_wordy(value) and kind == "token"
+    return Secret(value, "low" if is_doubtful else "medium", guessable=True)
+
+
+def _chosen_password(value: str, name: str, syntax: fields.Syntax) -> Secret | None:
+    if is_generated(value) and value.isascii():
+        return Secret(value, "medium")
+    # A label, a message or the name of another field.
+    if re.search(r"(?i)pass(?:word|wd|phrase)|^[ ,]", value) and not re.search(r"[0-9]", value):
+        return None
+    is_prose = " " in value and not name.lower().endswith("phrase")
+    is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[^\W\d]+" if name.lower() == "pass" else r"[A-Z]+(?:_[A-Z]+)+", value)
+    is_word = syntax == "bare" and re.fullmatch(r"[A-Za-z-]+", value) and value.count("-") < 2
+    return Secret(value, "low" if is_prose or is_name or is_word else "medium", guessable=True)
+
+
+def _is_code(value: str) -> bool:
+    """Whether an unquoted value is a variable, an attribute or a type."""
+    if not _IDENTIFIER.fullmatch(value) or (is_generated(value) and "[" not in value and re.search("[0-9]", value)):
+        return False
+    return not re.search("[0-9]", value) or bool(re.search(r"[._\[]", value))
+
+
+CHECKS: dict[Check, Callable[[Candidate], Secret | None]] = {
+    "token": _token,
+    "crc32": _crc32,
+    "jwt": _jwt,
+    "pem": _pem,
+    "password": _password,
+    "url-password": _url_password,
+    "header": _header,
+    "field": _field,
+}

@@ -1,0 +1,122 @@
+"""Hyperscan's part: says whether bytes deserve a closer look, and where."""
+
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import hyperscan
+
+from holdover.decoding import embedded
+from holdover.errors import LimitReached, UsageError
+from holdover.secrets import fields
+from holdover.secrets.pattern import SecretPattern
+
+# What a signal can stand for, besides a rule's id.
+FIELD, RUNS, BINARY, OTHER = "<field>", "<runs>", "<binary>", "<other>"
+
+MAX_SIGNALS = 2_000_000  # in one text
+SHORT_PREFIX = 3  # this short, a prefix counts only at the start of a word
+_WORDLIKE_PREFIX = 5
+# `re_compile` is a name; a token soon has a capital or a digit.
+_TOKEN_GOES_ON = "[a-z_-]*[A-Z0-9]"
+# An escape such as \n or \u00ab, or a msgpack length, can put letters before the start of a word.
+_WORD_START = r"(?:^.?|[^a-z].?|\\u....|\xda..|\xdb....)"
+
+
+class _Database:
+    def __init__(self, expressions: Sequence[str], flags: Sequence[int]) -> None:
+        self._database = hyperscan.Database()
+        try:
+            self._database.compile(
+                [expression.encode() for expression in expressions],
+                ids=list(range(len(expressions))),
+                flags=[flag | hyperscan.HS_FLAG_DOTALL for flag in flags],
+            )
+        except hyperscan.error as error:
+            raise UsageError(f"a secret rule has an anchor that Hyperscan cannot compile: {error}") from None
+        self._local = threading.local()
+
+    def stops(self, data: bytes | memoryview, on_match: object) -> bool:
+        """Scan, and say whether `on_match` ended the scan by returning true."""
+        try:
+            scratch = self._local.scratch
+        except AttributeError:
+            scratch = self._local.scratch = hyperscan.Scratch(self._database)
+        try:
+            self._database.scan(data, on_match, scratch=scratch)  # type: ignore[arg-type]
+        except hyperscan.ScanTerminated:
+            return True
+        return False
+
+    def ends(self, data: bytes) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = defaultdict(list)
+
+        def note(index: int, _start: int, end: int, _flags: int, _context: object) -> bool:
+            ends = found[index]
+            ends.append(end)
+            return len(ends) > MAX_SIGNALS
+
+        if self.stops(data, note):
+            raise LimitReached("one text has too many possible secrets to check")
+        return found
+
+
+def _stop(*_: object) -> bool:
+    return True
+
+
+class Prefilter:
+    def __init__(self, patterns: Mapping[str, SecretPattern]) -> None:
+        self._prefixes = [(prefix, rule) for rule, pattern in patterns.items() for prefix in pattern.prefixes]
+        placed = [(sign, FIELD) for sign in fields.SIGNS]
+        placed += [(anchor, rule) for rule, pattern in patterns.items() for anchor in pattern.anchors]
+        # For these it is enough to know that the text has one.
+        unplaced = [(sign, RUNS) for sign in embedded.RUN_SIGNS]
+        unplaced += [(sign, BINARY) for sign in embedded.BINARY_SIGNS]
+        unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
+        self._meanings = [meaning for _, meaning in placed + unplaced]
+        self._signs = _Database(
+            [sign for sign, _ in placed + unplaced],
+            [0] * len(placed) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(unplaced),
+        )
+
+    def _prefix_signs(self) -> list[str]:
+        prefixes = sorted({prefix for prefix, _ in self._prefixes})
+        short = [_literal(prefix) for prefix in prefixes if len(prefix) <= SHORT_PREFIX]
+        wordlike = [_literal(prefix) for prefix in prefixes if SHORT_PREFIX < len(prefix) <= _WORDLIKE_PREFIX]
+        signs = [_literal(prefix) for prefix in prefixes if len(prefix) > _WORDLIKE_PREFIX]
+        if short:
+            signs.append(f"{_WORD_START}(?:{'|'.join(short)}){_TOKEN_GOES_ON}")
+        if wordlike:
+            signs.append(f"(?:{'|'.join(wordlike)}){_TOKEN_GOES_ON}")
+        return signs
+
+    def fires(self, raw: bytes | memoryview) -> bool:
+        return self._signs.stops(raw, _stop)
+
+    def signals(self, text: bytes) -> dict[str, list[int]]:
+        """Map each meaning that `text` shows signs of to the offsets where those signs end."""
+        signals: dict[str, list[int]] = {}
+        for index, ends in self._signs.ends(text).items():
+            signals.setdefault(self._meanings[index], []).extend(ends)
+        return signals
+
+    def prefix_starts(self, text: bytes) -> list[tuple[str, str, list[int]]]:
+        """List each rule and prefix that occurs in `text`, with the offsets where the prefix starts."""
+        if not self._prefixes:
+            return []
+        found = []
+        for index, ends in self._literals.ends(text).items():
+            prefix, rule = self._prefixes[index]
+            found.append((rule, prefix, [end - len(prefix.encode()) for end in ends]))
+        return found
+
+    @cached_property
+    def _literals(self) -> _Database:
+        return _Database([re.escape(prefix) for prefix, _ in self._prefixes], [0] * len(self._prefixes))
+
+
+def _literal(prefix: str) -> str:
+    return re.escape(prefix).replace("/", r"\\*/")

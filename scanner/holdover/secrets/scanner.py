@@ -1,0 +1,98 @@
+"""The secret detector's front: prefilter, find and mask."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from holdover.decoding.values import format_path
+from holdover.levels import Confidence
+from holdover.secrets.matcher import Hit, Matcher
+from holdover.secrets.pattern import SecretPattern
+from holdover.secrets.search import Search, best
+
+MASK = "[secret]"
+
+
+class SecretMatch(Struct, frozen=True):
+    rule: str
+    value: str
+    field: str  # the path inside the searched value; "" at its top
+    line: int | None  # only when the searched value is itself a text
+    confidence: Confidence
+    guessable: bool  # short or chosen by a person, so no hint or digest of it may be shown
+    name: str | None  # the field or variable it was assigned to
+    expires: float | None  # seconds since the epoch
+
+    def __repr__(self) -> str:
+        return f"SecretMatch({self.rule}, {self.confidence}, field={self.field!r}, line={self.line})"
+
+
+class Found(Struct, frozen=True):
+    matches: list[SecretMatch] = []
+    unread: list[str] = []  # reasons for gaps
+
+
+class SecretScanner:
+    """Build one for each process. Threads may share it."""
+
+    def __init__(self, patterns: Mapping[str, SecretPattern]) -> None:
+        self._matcher = Matcher(patterns)
+
+    def suspect(self, raw: bytes | memoryview) -> bool:
+        """Whether undecoded JSON, msgpack or text may hold a secret. If not, `find` has nothing to say about it."""
+        return self._matcher.prefilter.fires(raw)
+
+    def specificity(self, rule_id: str) -> int:
+        """Higher for the rule that says more about a value."""
+        return self._matcher.patterns[rule_id].specificity
+
+    def find(self, value: object) -> Found:
+        """Search an inert decoded value. Each secret is listed once for each field that holds it."""
+        search = Search(self._matcher)
+        if isinstance(value, str | bytes):
+            text = value.encode(errors="surrogatepass") if isinstance(value, str) else value
+            # Parsing would lose the line numbers of a document with several lines.
+            hits = best(search.in_bytes(text, parse_json=text.find(b"\n", 0, len(text) - 1) < 0))
+            lines = _line_numbers(text, hits)
+        elif search.is_clean(value):
+            return Found()
+        else:
+            hits = list(search.in_value(value))
+            lines = [None] * len(hits)
+        matches: dict[tuple[str, str], SecretMatch] = {}
+        for hit, line in zip(hits, lines, strict=True):
+            secret, field = hit.secret, self.mask(format_path(hit.path))
+            earlier = matches.get((secret.value, field))
+            if earlier is None or self.specificity(earlier.rule) < hit.specificity:
+                name = hit.name and self.mask(hit.name[:200])
+                matches[secret.value, field] = SecretMatch(
+                    hit.rule, secret.value, field, line, secret.confidence, secret.guessable, name, secret.expires
+                )
+        return Found(list(matches.values()), search.unread)
+
+    def mask(self, text: str) -> str:
+        """Replace every secret, and every encoded run that holds one. Text that cannot be searched is replaced whole."""
+        data = text.encode(errors="surrogatepass")
+        search = Search(self._matcher)
+        hits = search.in_bytes(data, parse_json=False)
+        if search.unread:
+            return MASK
+        if not hits:
+            return text
+        parts, position = [], 0
+        for hit in sorted(hits, key=lambda hit: hit.start):
+            if hit.start >= position:
+                parts.append(data[position : hit.start])
+            position = max(position, hit.end)
+        parts.append(data[position:])
+        return MASK.encode().join(parts).decode(errors="replace")
+
+
+def _line_numbers(text: bytes, hits: list[Hit]) -> list[int | None]:
+    lines: list[int | None] = []
+    line, position = 1, 0
+    for hit in hits:
+        line += text.count(b"\n", position, hit.start)
+        position = hit.start
+        lines.append(line)
+    return lines
