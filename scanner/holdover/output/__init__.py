@@ -1,0 +1,50 @@
+"""Turns a report into text, JSON, SARIF or HTML. Nothing here decides anything."""
+
+from pathlib import Path
+
+from holdover.errors import UsageError
+from holdover.output.escaping import escape
+from holdover.report import Report
+
+__all__ = ["FORMATS", "escape", "format_for", "render"]
+
+FORMATS = ("text", "json", "sarif", "html")
+
+# The first that fits wins, so `.sarif.json` comes before `.json`.
+_SUFFIXES = {
+    ".txt": "text",
+    ".sarif": "sarif",
+    ".sarif.json": "sarif",
+    ".json": "json",
+    ".html": "html",
+    ".htm": "html",
+}
+
+
+def format_for(path: str | Path) -> str:
+    for suffix, format in _SUFFIXES.items():
+        if str(path).lower().endswith(suffix):
+            return format
+    raise UsageError(f"{path}: the suffix names no report format. End the name with one of: {', '.join(_SUFFIXES)}")
+
+
+def render(report: Report, format: str, *, color: bool = False) -> str:
+    """Return the whole report, ending in a newline. Only text has colour."""
+    match format:
+        case "text":
+            from holdover.output.text import render_text
+
+            return render_text(report, color)
+        case "json":
+            from holdover.output.json import to_json
+
+            return to_json(report)
+        case "sarif":
+            from holdover.output.sarif import render_sarif
+
+            return render_sarif(report)
+        case "html":
+            from holdover.output.html import render_html
+
+            return render_html(report)
+    raise UsageError(f"unknown report format `{format}`. Use one of: {', '.join(FORMATS)}")

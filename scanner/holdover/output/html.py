@@ -1,0 +1,51 @@
+"""One self-contained HTML file, from the templates in `reports/templates`."""
+
+import base64
+import hashlib
+from collections import Counter
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from holdover.levels import SEVERITIES
+from holdover.output import wording
+from holdover.output.escaping import escape
+from holdover.output.flow_picture import lay_out
+from holdover.report import Report
+from holdover.resources import resource
+
+PAGE = 25  # rows of a list that show at first; the file holds them all
+
+
+def render_html(report: Report) -> str:
+    templates = resource("reports/templates")
+    style, script = ((templates / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    environment = Environment(
+        loader=FileSystemLoader(templates),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(wording=wording, page=PAGE)
+    severities = Counter(finding.severity for finding in report.findings)
+    return environment.get_template("report.html").render(
+        report=report,
+        severities=[(severity, severities[severity]) for severity in reversed(SEVERITIES)],
+        picture=lay_out(report.findings),
+        style=Markup(style),
+        script=Markup(script),
+        style_hash=_csp_hash(style),
+        script_hash=_csp_hash(script),
+    )
+
+
+def _as_text(value: object) -> object:
+    """Every value passes here. Autoescape deals with markup, but not with control or invisible characters."""
+    return escape(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _csp_hash(content: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()

@@ -1,0 +1,130 @@
+"""The report for a terminal: what to fix, worst first, and the verdict last."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from holdover.output import wording
+from holdover.output.escaping import escape
+from holdover.report import Finding, Location, Report, RuleSummary
+
+WIDTH = 100
+MAX_LISTED = 10  # findings of one rule, gaps, waivers
+MAX_LOCATIONS = 5
+MAX_NAMED = 3  # things named within a sentence
+
+_COLORS = {
+    **dict.fromkeys(("critical", "high", "fail"), "red"),
+    **dict.fromkeys(("medium", "incomplete"), "yellow"),
+    **dict.fromkeys(("low", "info"), "cyan"),
+    "pass": "green",
+}
+_ROLE_LABELS = {"at": "    at      ", "source": "    source  ", "via": "  → via     ", "sink": "  → sink    "}
+
+
+def render_text(report: Report, color: bool) -> str:
+    failing = wording.by_rule(report, (finding for finding in report.findings if finding.fails))
+    sections = [_rule(rule, findings) for rule, findings in failing]
+    sections += [_lesser(report), _gaps(report), _waived(report), _summary(report)]
+    text = "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
+    # Scanned text is escaped by now, so the only styles are ours.
+    return text if color else click.unstyle(text)
+
+
+def _rule(rule: RuleSummary, findings: list[Finding]) -> Iterator[str]:
+    severity = findings[0].severity
+    title = rule.title + (f" ({len(findings):,})" if len(findings) > 1 else "")
+    yield _fill(f"{_badge(severity)} {click.style(escape(rule.id), bold=True)}  ", title.split(), indent=2)
+    for finding in findings[:MAX_LISTED]:
+        yield from _finding(finding)
+    yield from _rest(findings)
+    yield _fill(f"  {click.style('Fix:', fg='green')} ", rule.remedy.split())
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    yield _fill("  ", finding.message.split(" "))
+    for location in wording.in_flow_order(finding.locations[:MAX_LOCATIONS]):
+        yield _location(location)
+    if (more := len(finding.locations) - MAX_LOCATIONS) > 0:
+        yield f"    … and {wording.count(more, 'more place')}"
+    hint = f"ends in {finding.hint}" if finding.hint else ""
+    notes = [hint, f"{finding.confidence} confidence", f"fingerprint {finding.fingerprint}"]
+    yield click.style(_fill("    ", notes, gap="  "), dim=True)
+
+
+def _location(location: Location) -> str:
+    parts = [wording.place(location), wording.holder(location), location.time or "", location.selector or ""]
+    return _fill(_ROLE_LABELS[location.role], parts, gap="  ")
+
+
+def _lesser(report: Report) -> Iterator[str]:
+    groups = wording.by_rule(report, (finding for finding in report.findings if not finding.fails))
+    if groups:
+        yield _heading("To review", f"below {wording.threshold(report)}, so they do not fail the scan")
+    for rule, findings in groups:
+        places = list(dict.fromkeys(wording.place(finding.locations[0]) for finding in findings))
+        lead = f"  {findings[0].severity} {escape(rule.id)}  "
+        yield _fill(lead, f"{rule.title} ({len(findings):,}): {_some(places)}".split(" "), indent=4)
+
+
+def _gaps(report: Report) -> Iterator[str]:
+    if report.gaps:
+        yield _heading("Gaps", "not read, so not known to be clean")
+    for gap in report.gaps[:MAX_LISTED]:
+        where = " ".join(filter(None, [wording.place(gap), gap.selector]))
+        yield _fill("  ", f"{where}: {wording.gap_reason(gap)}".split(" "), indent=4)
+    yield from _rest(report.gaps)
+
+
+def _waived(report: Report) -> Iterator[str]:
+    if report.waived:
+        yield _heading("Waived", "accepted by the policy")
+    for waived in report.waived[:MAX_LISTED]:
+        terms = ", ".join(filter(None, [waived.owner, waived.expires and f"until {waived.expires}"]))
+        sentence = f"{wording.waived_subject(waived)}: {waived.reason}" + (terms and f" ({terms})")
+        yield _fill("  ", sentence.split(" "), indent=4)
+    yield from _rest(report.waived)
+
+
+def _summary(report: Report) -> Iterator[str]:
+    sentences = [wording.coverage(report)]
+    if unattributed := [store.path for store in report.stores if not store.attributed]:
+        sentences.append(f"No attribution to sessions: {_some(unattributed)}.")
+    if report.run.skipped:
+        sentences.append(f"Skipped: {wording.skipped(report)}.")
+    if report.run.not_evaluated:
+        sentences.append(f"Not evaluated: {_some([entry.rule for entry in report.run.not_evaluated])}.")
+    yield _fill("", " ".join(sentences).split(" "))
+    yield f"{_badge(report.verdict)}: {wording.verdict_reason(report)}"
+
+
+def _fill(lead: str, parts: Sequence[str], gap: str = " ", indent: int | None = None) -> str:
+    """Escape `parts` and lay them out after `lead`. A part is never split, so that a path can be copied."""
+    column = len(click.unstyle(lead))
+    indent = column if indent is None else indent
+    text, separator = lead, ""
+    for part in (escape(wording.clip(part)) for part in parts if part):
+        if column > indent and column + len(separator) + len(part) > WIDTH:
+            text, column, separator = f"{text.rstrip()}\n{' ' * indent}", indent, ""
+        text += separator + part
+        column += len(separator) + len(part)
+        separator = gap
+    return text
+
+
+def _badge(level: str) -> str:
+    return click.style(level.upper(), fg=_COLORS[level], bold=True)
+
+
+def _heading(name: str, meaning: str) -> str:
+    return f"{click.style(name, bold=True)} ({meaning})"
+
+
+def _rest(items: Sequence[object]) -> Iterator[str]:
+    if len(items) > MAX_LISTED:
+        yield f"  … and {len(items) - MAX_LISTED:,} more. To see all, add -o report.html or -o report.json"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - MAX_NAMED
+    return ", ".join(names[:MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
