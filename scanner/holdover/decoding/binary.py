@@ -1,6 +1,7 @@
 """Bytes whose encoding nothing declares."""
 
 import re
+from typing import cast
 
 from holdover.decoding.json import decode_json
 from holdover.decoding.msgpack import decode_msgpack
@@ -15,14 +16,12 @@ _MSGPACK_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")
 def decode_binary(data: bytes) -> object | None:
     """The value of a pickle, JSON or msgpack. A broken pickle raises PartlyRead; a limit, LimitReached."""
     if is_pickle(data):
-        return decode_pickle(data)
+        return cast(object, decode_pickle(data))
     try:
         if _JSON_START.match(data):
-            document: object = decode_json(data)
-            return document
+            return cast(object, decode_json(data))
         if _MSGPACK_START.match(data):
-            value: object = decode_msgpack(data)
-            return value
+            return cast(object, decode_msgpack(data))
     except LimitReached:
         raise
     except Unreadable:

@@ -62,14 +62,19 @@ def decompress(data: bytes) -> bytes | None:
 def inflate(stream: IO[bytes]) -> Iterator[bytes]:
     """The content of every frame from here on, in pieces. Leaves the seekable stream at whatever follows them."""
     while name := compression_of(_peek(stream)):
-        try:
-            surplus = yield from _FRAME_READERS[name](stream)
-        except EOFError:
-            raise Unreadable(f"the {name} data is cut short") from None
-        except (zlib.error, lzma.LZMAError, ValueError):
-            raise Unreadable(f"the {name} data is damaged, or needs too much memory") from None
-        stream.seek(-surplus, io.SEEK_CUR)
+        yield from inflate_frame(name, stream)
         _skip_padding(stream)
+
+
+def inflate_frame(name: str, stream: IO[bytes]) -> Iterator[bytes]:
+    """Likewise for one frame of a known format, which may also be one of zip's: "deflate" or "lzma"."""
+    try:
+        surplus = yield from _FRAME_READERS[name](stream)
+    except EOFError:
+        raise Unreadable(f"the {name} data is cut short") from None
+    except (zlib.error, lzma.LZMAError, ValueError):
+        raise Unreadable(f"the {name} data is damaged, or needs too much memory") from None
+    stream.seek(-surplus, io.SEEK_CUR)
 
 
 def _peek(stream: IO[bytes]) -> bytes:
@@ -89,8 +94,8 @@ def _more(stream: IO[bytes], size: int = _INPUT_BYTES) -> bytes:
     raise EOFError
 
 
-def _deflate_frame(stream: IO[bytes]) -> _Frame:
-    decompressor = zlib.decompressobj(zlib.MAX_WBITS | 32)  # either header
+def _deflate_frame(stream: IO[bytes], window_bits: int) -> _Frame:
+    decompressor = zlib.decompressobj(window_bits)
     while not decompressor.eof:
         data = _more(stream, _INPUT_BYTES // 4)  # deflate expands at most 1032 times
         before = decompressor.copy()
@@ -114,6 +119,13 @@ def _buffering_frame(stream: IO[bytes], decompressor: bz2.BZ2Decompressor | lzma
     return len(decompressor.unused_data)
 
 
+def _zip_lzma_frame(stream: IO[bytes]) -> _Frame:
+    """Zip keeps the five bytes of properties after four of its own, and leaves out the size: all ones is "unknown"."""
+    decompressor = lzma.LZMADecompressor(lzma.FORMAT_ALONE, limits.DECOMPRESSOR_BYTES)
+    decompressor.decompress(_more(stream, 9)[4:] + b"\xff" * 8)
+    return (yield from _buffering_frame(stream, decompressor))
+
+
 def _zstd_frame(stream: IO[bytes]) -> _Frame:
     import zstandard
 
@@ -127,8 +139,10 @@ def _zstd_frame(stream: IO[bytes]) -> _Frame:
 
 
 _FRAME_READERS: dict[str, Callable[[IO[bytes]], _Frame]] = {
-    "gzip": _deflate_frame,
-    "zlib": _deflate_frame,
+    "gzip": lambda stream: _deflate_frame(stream, zlib.MAX_WBITS | 16),
+    "zlib": lambda stream: _deflate_frame(stream, zlib.MAX_WBITS),
+    "deflate": lambda stream: _deflate_frame(stream, -zlib.MAX_WBITS),
+    "lzma": _zip_lzma_frame,
     "bzip2": lambda stream: _buffering_frame(stream, bz2.BZ2Decompressor()),
     "xz": lambda stream: _buffering_frame(stream, lzma.LZMADecompressor(memlimit=limits.DECOMPRESSOR_BYTES)),
     "zstd": _zstd_frame,

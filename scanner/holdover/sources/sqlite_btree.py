@@ -31,6 +31,7 @@ class Cells(msgspec.Struct):
 
 class Level(msgspec.Struct):
     pages: Numbers
+    page_type: Numbers
     pointers_end: Numbers  # for each page, where its header and cell pointers end
     cells: Cells
 
@@ -122,7 +123,7 @@ class Pages:
         branches, has_child = np.flatnonzero(sound & is_interior), is_interior[owner]
         children = self.integers(np.concatenate([cells.start[has_child], header[branches] + 8]), 4)
         in_key_order = np.argsort(np.concatenate([owner[has_child], branches]), kind="stable")
-        return Level(pages[sound], pointers_end[sound], cells), children[in_key_order]
+        return Level(pages[sound], page_type[sound], pointers_end[sound], cells), children[in_key_order]
 
     def _cells(self, start: Numbers, page_type: Numbers) -> Cells:
         is_row = page_type == TABLE_LEAF

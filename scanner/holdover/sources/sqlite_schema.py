@@ -36,11 +36,18 @@ class Schema(msgspec.Struct):
     sound: bool = True  # if not, a table's name may stand for anything, so no query is safe
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    """`immutable` means no lock, no sidecar and no write."""
+def connect(path: Path, *, tolerant: bool = False) -> sqlite3.Connection:
+    """`immutable` means no lock, sidecar or write. `tolerant` accepts bad definitions and a file that is cut."""
     connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, isolation_level=None)
     connection.text_factory = functools.partial(str, encoding="utf-8", errors="replace")
-    connection.executescript(f"PRAGMA trusted_schema=OFF; PRAGMA mmap_size={_MMAP_BYTES}; BEGIN")
+    try:
+        connection.executescript(f"PRAGMA writable_schema={int(tolerant)}; PRAGMA mmap_size={_MMAP_BYTES}; BEGIN")
+        # Loading the schema evaluates nothing. Distrusted first, SQLite 3.40 rejects an index on json_extract().
+        connection.execute("SELECT 1 FROM sqlite_master LIMIT 0")
+        connection.execute("PRAGMA trusted_schema=OFF")
+    except SQLITE_ERRORS:
+        connection.close()
+        raise
     return connection
 
 
@@ -52,9 +59,7 @@ def quote(name: str) -> str:
 def read_schema(path: Path) -> Schema:
     for schema in (Schema(), Schema(sound=False)):
         try:
-            with closing(connect(path)) as connection:
-                if not schema.sound:
-                    connection.execute("PRAGMA writable_schema=ON")  # tolerates a bad definition and a short file
+            with closing(connect(path, tolerant=not schema.sound)) as connection:
                 _fill(schema, connection)
         except SQLITE_ERRORS:
             continue

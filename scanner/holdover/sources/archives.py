@@ -1,0 +1,62 @@
+"""Unpacks zip, tar and compressed files into a private folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from holdover import limits
+from holdover.decoding.compression import compression_of, inflate
+from holdover.errors import Unreadable
+from holdover.sources.archive_folder import Budget, Folder, Member, OnGap
+from holdover.sources.archive_links import Links
+from holdover.sources.archive_tar import BLOCK, Stream, is_tar, unpack_tar
+from holdover.sources.archive_zip import ZIP_MARKS, unpack_zip
+
+__all__ = ["Budget", "Member", "is_archive", "unpack"]
+
+
+def is_archive(head: bytes) -> bool:
+    """`head` must be a file's first 512 bytes, or all of a shorter one."""
+    # zlib is left out: its two-byte mark is too common, and git stores its objects that way.
+    return compression_of(head) not in (None, "zlib") or head.startswith(ZIP_MARKS) or is_tar(head)
+
+
+def unpack(local: Path, into: Path, budget: Budget, on_gap: OnGap) -> list[Member]:
+    """Never raises for what the file holds. Bytes outside any member become a member named "(bytes from N)"."""
+    folder = Folder(into, budget, on_gap)
+    links = Links()
+    try:
+        budget.open_archive(local.stat().st_size)
+        with local.open("rb") as file:
+            head = file.read(BLOCK)
+            file.seek(0)
+            if is_tar(head):
+                unpack_tar(Stream(folder.spending(_rest(file))), folder, links)
+            elif head.startswith(ZIP_MARKS):
+                unpack_zip(file, folder, links)
+            else:
+                _unpack_compressed(file, folder, links)
+    except Unreadable as error:
+        on_gap(str(error), None)
+    except OSError as error:
+        on_gap(f"the archive could not be unpacked: {error.strerror}", None)
+    for name in links.dangling():
+        on_gap("a link that is broken or leaves the archive", name)
+    return folder.members
+
+
+def _unpack_compressed(file: IO[bytes], folder: Folder, links: Links) -> None:
+    stream = Stream(folder.spending(inflate(file)))
+    if is_tar(stream.peek(BLOCK)):
+        unpack_tar(stream, folder, links)
+    else:
+        folder.budget.spend_member()
+        folder.add("", stream.pieces())
+    end = file.tell()
+    if file.read(1):
+        file.seek(end)
+        folder.add(f"(bytes from {end})", folder.spending(_rest(file)))
+
+
+def _rest(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(limits.MIB), b"")
