@@ -96,6 +96,11 @@ def test_a_memo_bomb_is_a_limit_and_hides_nothing():
     assert error.value.partial[1:] == ["after", {CLASS: "builtins.len"}]
 
 
+def test_arguments_used_again_count_as_repeats():
+    with pytest.raises(LimitReached):
+        decode_pickle(b"cm\nf\nq\0(V" + b"x" * 100_000 + b"\ntq\1" + b"h\0h\1R" * 2000 + b".")
+
+
 def test_depth_is_a_limit_and_hides_nothing():
     with pytest.raises(LimitReached) as error:
         decode_pickle(CALL + b"\x85" * 5000 + b".")

@@ -10,6 +10,7 @@ _LITERALS = frozenset(
 # Protocols 0 to 2 write Python 2's names.
 _RENAMED_MODULES = {"__builtin__": "builtins", "copy_reg": "copyreg"}
 UNKNOWN = "?"
+_LONGEST_NAME = 512
 
 # What genops and the machine raise on a broken pickle.
 BROKEN = (ValueError, LookupError, TypeError, OverflowError)
@@ -23,7 +24,7 @@ class Node:
     def __init__(self, name: str | None = None, items: list[Any] | None = None) -> None:
         self.name = name  # None for a list or dict
         self.callee: Any = None
-        self.arguments: list[Any] | None = None  # None unless this is a call's result
+        self.arguments: Node | None = None  # None unless this is a call's result
         self.items = items
         self.pairs: list[tuple[Any, Any]] | None = None
         self.states: list[Any] | None = None
@@ -105,32 +106,31 @@ class Machine:
                 return self._global("copyreg", f"extension_{argument}")
             case "REDUCE" | "NEWOBJ" | "NEWOBJ_EX":
                 callee, arguments, *keywords = self._pop(3 if opcode == "NEWOBJ_EX" else 2)
-                is_tuple = isinstance(arguments, Node) and not (arguments.name or arguments.pairs or arguments.states)
-                call = self._call(callee, (arguments.items or []) if is_tuple else [arguments])
+                call = self._call(callee, arguments)
                 call.states = keywords
                 return call
             case "INST":
-                return self._call(self._global(*argument.split(" ", 1)), self._pop_to_mark())
+                return self._call(self._global(*argument.split(" ", 1)), Node(items=self._pop_to_mark()))
             case "OBJ":
                 callee, *arguments = self._pop_to_mark()
-                return self._call(callee, arguments)
+                return self._call(callee, Node(items=arguments))
             case "PERSID" | "BINPERSID":
                 arguments = [argument] if opcode == "PERSID" else self._pop(1)
-                return self._call(self._global("pickle", "persistent_load"), arguments)
+                return self._call(self._global("pickle", "persistent_load"), Node(items=arguments))
         raise ValueError(opcode)
 
     def _global(self, module: Any, name: Any) -> Node:
-        if isinstance(module, str) and isinstance(name, str):
+        if isinstance(module, str) and isinstance(name, str) and len(module) + len(name) <= _LONGEST_NAME:
             node = Node(f"{_RENAMED_MODULES.get(module, module)}.{name}")
         else:
-            node = Node(UNKNOWN, [module, name])  # computed while loading
+            node = Node(UNKNOWN, [module, name])  # computed while loading, or too long to be a name
         self.objects.append(node)
         return node
 
-    def _call(self, callee: Any, arguments: list[Any]) -> Node:
+    def _call(self, callee: Any, arguments: Any) -> Node:
         node = Node(callee.name if isinstance(callee, Node) and callee.name else UNKNOWN)
         node.callee = callee
-        node.arguments = arguments
+        node.arguments = arguments if isinstance(arguments, Node) else Node(items=[arguments])
         self.objects.append(node)
         return node
 

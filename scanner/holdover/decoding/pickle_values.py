@@ -3,7 +3,7 @@
 from typing import Any
 
 from holdover import limits
-from holdover.decoding.pickle_machine import Node
+from holdover.decoding.pickle_machine import UNKNOWN, Node
 from holdover.decoding.values import ARGS, CLASS, TOO_DEEP, build_map, encodable
 
 # These make an instance of the class that is their first argument.
@@ -73,10 +73,11 @@ class Flattener:
             if node.pairs is None:
                 return items + states
             return build_map(pairs + ([(ARGS, items + states)] if items or states else []))
-        arguments = [self.value(argument, repeated) for argument in node.arguments or ()]
-        name = self.value(node.name, repeated) or "?"
+        name = self.value(node.name, repeated) or UNKNOWN
         if node.arguments is None:
             return _object(name, items, pairs, states)
+        given = self.value(node.arguments, repeated)
+        arguments = given if type(given) is list else [given]
         if isinstance(node.callee, Node) and node.callee.is_global:
             self.seen.add(id(node.callee))
             return _call(name, arguments, items, pairs, states)

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
@@ -30,20 +31,22 @@ class Budget:
     """What one archive may unpack to, together with the archives inside it."""
 
     def __init__(self) -> None:
-        self._outermost_size: int | None = None
+        self._outermost: IO[bytes] | None = None
+        self._read = 0
         self._bytes = 0
         self._members = 0
 
-    def open_archive(self, size: int) -> None:
-        # Measured against the outermost archive, so that nesting cannot multiply the ratio.
-        if self._outermost_size is None:
-            self._outermost_size = size
+    def note_progress(self, archive: IO[bytes]) -> None:
+        """The ratio is taken to what has been read of the outermost archive: early, and not multiplied by nesting."""
+        self._outermost = self._outermost or archive
+        if archive is self._outermost:
+            self._read = max(self._read, archive.tell())
 
     def spend_bytes(self, count: int) -> None:
         self._bytes += count
         if self._bytes > limits.ARCHIVE_BYTES:
             raise LimitReached(f"the archive unpacks to more than {limits.ARCHIVE_BYTES // limits.MIB} MiB")
-        if self._bytes > max(limits.RATIO_FREE_BYTES, limits.COMPRESSION_RATIO * (self._outermost_size or 0)):
+        if self._bytes > max(limits.RATIO_FREE_BYTES, limits.COMPRESSION_RATIO * self._read):
             raise Bomb(f"the archive unpacks to more than {limits.COMPRESSION_RATIO} times its size")
 
     def spend_member(self) -> None:
@@ -57,10 +60,11 @@ class Bomb(LimitReached):
 
 
 class Folder:
-    def __init__(self, root: Path, budget: Budget, on_gap: OnGap) -> None:
+    def __init__(self, archive: IO[bytes], root: Path, budget: Budget, on_gap: OnGap) -> None:
         self.budget = budget
         self.on_gap = on_gap
         self.members: list[Member] = []
+        self._archive = archive
         self._root = root
         self._spares = itertools.count(1)
 
@@ -81,6 +85,7 @@ class Folder:
         self.budget.spend_bytes(0)
         for piece in pieces:
             yield piece
+            self.budget.note_progress(self._archive)
             self.budget.spend_bytes(len(piece))
 
     def _create(self, name: str) -> Path:

@@ -23,11 +23,12 @@ def is_archive(head: bytes) -> bool:
 
 def unpack(local: Path, into: Path, budget: Budget, on_gap: OnGap) -> list[Member]:
     """Never raises for what the file holds. Bytes outside any member become a member named "(bytes from N)"."""
-    folder = Folder(into, budget, on_gap)
+    members: list[Member] = []
     links = Links()
     try:
-        budget.open_archive(local.stat().st_size)
         with local.open("rb") as file:
+            folder = Folder(file, into, budget, on_gap)
+            members = folder.members
             head = file.read(BLOCK)
             file.seek(0)
             if is_tar(head):
@@ -42,7 +43,7 @@ def unpack(local: Path, into: Path, budget: Budget, on_gap: OnGap) -> list[Membe
         on_gap(f"the archive could not be unpacked: {error.strerror}", None)
     for name in links.dangling():
         on_gap("a link that is broken or leaves the archive", name)
-    return folder.members
+    return members
 
 
 def _unpack_compressed(file: IO[bytes], folder: Folder, links: Links) -> None:

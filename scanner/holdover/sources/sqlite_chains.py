@@ -3,6 +3,7 @@
 import bisect
 import mmap
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from operator import attrgetter
@@ -17,7 +18,8 @@ Kind = Literal["free", "stale", "unreached"]
 # A page number below 2**24 that follows content, not padding.
 _POINTER = re.compile(rb"\0(?<!\0\0\0)(?=[\0-\xff]{3})")
 _SEAM_BYTES = 4096
-_WORD_BYTES = bytes(range(0x21, 0x7F))
+_TOKEN_BYTES = 256
+_TOKEN_ALPHABET = (string.ascii_letters + string.digits + "_-+/=.").encode()
 
 
 class Remnant(msgspec.Struct, eq=False):
@@ -38,10 +40,11 @@ class Remnant(msgspec.Struct, eq=False):
 
 
 class Chains:
-    """The dead overflow pages. Each is given out whole once."""
+    """The dead overflow pages. Each is given out at least once."""
 
     def __init__(self, pages: list[Remnant], header: Header, live_generations: Mapping[int, int]) -> None:
         self._usable = header.usable
+        self._allowance = 2 * len(pages) * header.usable
         self._live_generations = live_generations
         self._untaken = dict.fromkeys(pages)
         self._versions: dict[int, list[Remnant]] = defaultdict(list)
@@ -67,7 +70,7 @@ class Chains:
                 yield data[start:at] + self._take(page)
             elif page and seams:
                 seams -= 1
-                yield data[start:at] + self._seam(page)
+                yield data[start:at] + (self._seam(page) if page in self._continuations else self._repeat(page))
             else:
                 continue
             start = at  # the four bytes stay, in case they were content
@@ -89,15 +92,21 @@ class Chains:
             page = self._next(page)
         return b"".join([*parts, self._seam(page)])
 
-    def _seam(self, page: Remnant | None) -> bytes:
-        """Enough of a chain that is given out elsewhere to finish a word that runs into it."""
-        seam = b""
-        for _ in range(_SEAM_BYTES // self._usable + 1):
-            if page:
-                seam += self._content(page)
-                page = self._next(page)
+    def _seam(self, page: Remnant | None, size: int = _SEAM_BYTES) -> bytes:
+        """About this much of a chain that is given out elsewhere, to finish the text that runs into it."""
+        parts: dict[Remnant, bytes] = {}
+        while page and page not in parts and len(parts) * self._usable < size:
+            parts[page] = self._content(page)
+            page = self._next(page)
+        seam = b"".join(parts.values())
         # Half a token would look like another token.
-        return seam.rstrip(_WORD_BYTES) if page else seam
+        return seam[:-_TOKEN_BYTES] + seam[-_TOKEN_BYTES:].rstrip(_TOKEN_ALPHABET) if page else seam
+
+    def _repeat(self, page: Remnant) -> bytes:
+        """Any of several pointers to a chain may be the true one, so each gets it all while the allowance lasts."""
+        data = self._seam(page, max(self._allowance, _SEAM_BYTES))
+        self._allowance -= len(data)
+        return data
 
     def _content(self, page: Remnant) -> bytes:
         return page.source[page.start + 4 : min(page.start + self._usable, page.end)]

@@ -1,6 +1,5 @@
 """Opens a snapshot with SQLite, and lists its real tables."""
 
-import functools
 import re
 import sqlite3
 from contextlib import closing
@@ -11,7 +10,6 @@ import msgspec
 # A message from SQLite can quote invalid UTF-8, and a damaged length can ask for any amount of memory.
 SQLITE_ERRORS = (sqlite3.Error, UnicodeError, MemoryError)
 
-_MMAP_BYTES = 2**31
 _CREATE_TABLE = re.compile(r"create\s+table\b", re.IGNORECASE)
 _ROWID_NAMES = ("rowid", "_rowid_", "oid")
 _COMPUTED_ON_READ = 2  # table_xinfo's `hidden`, for a virtual generated column
@@ -39,9 +37,10 @@ class Schema(msgspec.Struct):
 def connect(path: Path, *, tolerant: bool = False) -> sqlite3.Connection:
     """`immutable` means no lock, sidecar or write. `tolerant` accepts bad definitions and a file that is cut."""
     connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, isolation_level=None)
-    connection.text_factory = functools.partial(str, encoding="utf-8", errors="replace")
+    connection.text_factory = lambda text: text.decode("utf-8", "replace")
     try:
-        connection.executescript(f"PRAGMA writable_schema={int(tolerant)}; PRAGMA mmap_size={_MMAP_BYTES}; BEGIN")
+        # No mmap_size: it measures no faster, and a file that shrank would kill the process.
+        connection.executescript(f"PRAGMA writable_schema={int(tolerant)}; BEGIN")
         # Loading the schema evaluates nothing. Distrusted first, SQLite 3.40 rejects an index on json_extract().
         connection.execute("SELECT 1 FROM sqlite_master LIMIT 0")
         connection.execute("PRAGMA trusted_schema=OFF")
