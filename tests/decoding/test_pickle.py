@@ -107,6 +107,8 @@ def test_depth_is_a_limit_and_hides_nothing():
     assert pack(CALLED) in pack(error.value.partial)
 
 
-@pytest.mark.parametrize("text", [b"", b"cat\ndog\n.gitignore\n", b"(a note)", b"N.", b"I1\n.", b"Version 2\n", b"}"])
+@pytest.mark.parametrize(
+    "text", [b"", b"cat\ndog\n.gitignore\n", b"(a note)", b"N.", b"I1\n.", b"Version 2\n", b"}", b"\x82a]R"]
+)
 def test_prose_is_no_pickle(text):
     assert not is_pickle(text)

@@ -102,8 +102,9 @@ class Machine:
                 return self._global(*argument.split(" ", 1))
             case "STACK_GLOBAL":
                 return self._global(*self._pop(2))
+            # Names with "#" stand for what the loader looks up itself. They are no evidence of a pickle.
             case "EXT1" | "EXT2" | "EXT4":
-                return self._global("copyreg", f"extension_{argument}")
+                return self._global("copyreg", f"extension#{argument}")
             case "REDUCE" | "NEWOBJ" | "NEWOBJ_EX":
                 callee, arguments, *keywords = self._pop(3 if opcode == "NEWOBJ_EX" else 2)
                 call = self._call(callee, arguments)
@@ -116,7 +117,7 @@ class Machine:
                 return self._call(callee, Node(items=arguments))
             case "PERSID" | "BINPERSID":
                 arguments = [argument] if opcode == "PERSID" else self._pop(1)
-                return self._call(self._global("pickle", "persistent_load"), Node(items=arguments))
+                return self._call(self._global("pickle", "persistent#load"), Node(items=arguments))
         raise ValueError(opcode)
 
     def _global(self, module: Any, name: Any) -> Node:
