@@ -66,6 +66,17 @@ rules:
         - 'mkdir -p build'
         - 'curl -u "ann:$TOKEN" https://shop.internal'
         - 'use --password to set it'
+  - id: secret.stated-password
+    title: Password in a sentence
+    secret:
+      anchors: ['(?i)pass(?:word|phrase|code) is:? [^ ]*[0-9]']
+      regex: '(?i:pass(?:word|phrase|code) is):? ["''`]?(?=[^\s"''`]{0,64}[0-9])(?!\S{0,64}-[a-z]{3})(?P<secret>[!#-&*+\--:<-\[\]-_a-~]{5,63}[\w!#$%&*@])(?![\w(])'
+      check: password
+      confidence: medium
+      specificity: 20
+    examples:
+      fail: ['My password is <alpha:7><digit:3>.', 'The wifi password is: "<alpha:7>!<digit:2>"']
+      pass: ['The password is incorrect.', 'The password is base64-encoded.']
   - id: secret.connection-string-password
     title: Password in a connection string
     secret:
@@ -79,7 +90,7 @@ rules:
   - id: secret.authorization-header
     title: Credential in an Authorization header
     secret:
-      anchors: ['[Bb]earer [\w.~+/|\\-]{8}', 'Basic [A-Za-z0-9+/\\]{8}', '(?i)authorization[\\"\x27:=,\] ]+(?:basic|token|apikey|key|bot) ']
+      anchors: ['[Bb]earer [\w.~+/|\\-]{8}', 'Basic [I-Za-f][C-HS-Xi-nyz0-3]..[I-Za-f]', '(?i)authorization[\\"\x27:=,\] ]+(?:basic|token|apikey|key|bot) ']
       regex: '(?:\b[Bb]earer|(?i:authorization)\W{1,6}(?i:basic|token|apikey|key|bot)|^Basic) (?P<secret>[\w.~+/|-]{7,}[\w/+-]=*)(?![(\w])'
       check: header
       specificity: 35

@@ -11,8 +11,8 @@ rules:
     title: OpenAI API key
     severity: critical
     secret:
-      prefixes: [sk-]
-      regex: '(?:proj|svcacct|None|service)-[\w-]{20,}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20,}|[A-Za-z0-9]{48}(?![\w-])'
+      prefixes: [sk-proj-, sk-svcacct-, sk-None-, sk-service-, sk-]
+      regex: '(?<!sk-)(?=[a-z0-9_-]{0,99}[A-Z])[\w-]{20,}|[A-Za-z0-9]{20}T3BlbkFJ[A-Za-z0-9]{20,}|[A-Za-z0-9]{48}(?![\w-])'
     examples:
       fail: ['sk-proj-<url:74>T3BlbkFJ<url:74>', 'sk-svcacct-<url:156>', 'sk-proj-<alnum:48>', 'sk-<alnum:48>']
       pass: ['sk-proj-<x:48>', sk-proj-your-key-goes-right-here]
@@ -40,6 +40,10 @@ rules:
     title: Google API key
     secret: {prefixes: [AIza], regex: '[\w-]{35,40}(?![\w-])'}
     examples: {fail: ['AIza<url:35>'], pass: ['AIza<x:35>']}
+  - id: secret.gemini-key
+    title: Gemini API key
+    secret: {prefixes: [AQ.A], regex: '[\w-]{40,}'}
+    examples: {fail: ['AQ.Ab<url:48>'], pass: ['AQ.Ab<x:48>']}
   - id: secret.google-oauth-token
     title: Google OAuth access token
     secret: {prefixes: [ya29.], regex: '(?:[a-z]\.)?[\w-]{30,}'}
@@ -56,8 +60,8 @@ rules:
   - id: secret.bedrock-key
     title: Amazon Bedrock API key
     severity: critical
-    secret: {prefixes: [ABSK, bedrock-api-key-], regex: '[A-Za-z0-9+/]{100,}={0,2}'}
-    examples: {fail: ['ABSK<b64:128>', 'bedrock-api-key-<b64:300>'], pass: ['ABSK<x:128>']}
+    secret: {prefixes: [ABSKQmVk, bedrock-api-key-], regex: '[A-Za-z0-9+/]{100,}={0,2}'}
+    examples: {fail: ['ABSKQmVk<b64:124>', 'bedrock-api-key-<b64:300>'], pass: ['ABSKQmVk<x:124>']}
   - id: secret.huggingface-token
     title: Hugging Face token
     secret: {prefixes: [hf_, api_org_], regex: '[A-Za-z0-9]{30,40}\b'}

@@ -115,6 +115,11 @@ rules:
     severity: critical
     secret: {prefixes: [ghp_, gho_, ghu_, ghs_, ghr_], regex: '[A-Za-z0-9]{30,255}', check: crc32}
     examples: {fail: ['ghp_<crc32:36>', 'gho_<alnum:36>', 'ghs_<alnum:36>'], pass: ['ghp_<x:36>']}
+  - id: secret.github-app-token
+    title: GitHub App installation token
+    severity: critical
+    secret: {prefixes: [ghs_], regex: '\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+'}
+    examples: {fail: ['ghs_<digit:7>_<jwt>'], pass: [ghs_APPID_JWT]}
   - id: secret.github-fine-grained-token
     title: GitHub fine-grained token
     severity: critical
@@ -203,8 +208,8 @@ rules:
   - id: secret.discord-token
     title: Discord bot token
     secret:
-      anchors: ['\.[\w-]{6}\.[\w-]{27}']
-      regex: '(?<![\w.-])[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])'
+      anchors: ['\.[A-Z][\w-]{5}\.[\w-]{12}']
+      regex: '[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])'
     examples: {fail: ['MT<alnum:24>.G<alnum:5>.<url:38>'], pass: ['MT<x:24>.G<x:5>.<x:38>']}
   - id: secret.discord-webhook
     title: Discord webhook URL

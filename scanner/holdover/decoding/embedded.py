@@ -14,7 +14,8 @@ from msgspec import Struct
 
 from holdover import limits
 from holdover.decoding.binary import decode_binary
-from holdover.decoding.compression import decompress
+from holdover.decoding.compression import compression_of, decompress, inflate
+from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
 from holdover.errors import LimitReached, Unreadable
 
@@ -22,26 +23,26 @@ from holdover.errors import LimitReached, Unreadable
 
 # Printable ASCII constrains three of every four base64 characters, so random base64 seldom has five such groups.
 _BASE64_TEXT = r"(?:[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+-]){5}"
-_BASE64_UTF16 = r"(?:[AQgw][AB].A[C-H].A.){3}"
-_BASE64_MAGIC = r"H4sI|KLUv|UEsDB|gA[SW]V..AA"  # gzip, zstd, zip, pickle 4 and 5
-_BASE64_WEAK_MAGIC = r"(?:e(?:J[w-z]|N[o-r]|A[E-H]|F[4-7])|gA[JN][9dYjo])"  # zlib, pickle 2 and 3
+_BASE64_UTF16 = r"(?:A[C-H].A.[AQgw][AB].){3}"
+_BASE64_MAGIC = r"H4sI|KLUv|UEsDB|QlpoO|gA[SW]V..AA"  # gzip, zstd, zip, bzip2, pickle 4 and 5
+# zlib, and pickle 2 and 3. Spelt out because Hyperscan is fast only where it has literals.
+_BASE64_WEAK_MAGIC = r"(?:eJw|eJx|eJy|eJz|eNo|eNp|eNq|eNr|eAE|eAF|eF4|eF5|gAJ9|gAN9|gAJd|gANd|gAJj|gANj)"
 _HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){16}"
 _HEX_MAGIC = r"1f8b080|1F8B080|28b52ffd|28B52FFD"
 
-# Before a value comes punctuation, an escape such as \n, or a msgpack length that may look like a letter.
 RUN_SIGNS = (
     _BASE64_TEXT,
-    _BASE64_UTF16,
-    *_BASE64_MAGIC.split("|"),
-    r"(?:^|[^A-Za-z0-9+/_-]|[\\\xc4\xd9].|[\xc5\xda]..|[\xc6\xdb]....|\\u....)" + _BASE64_WEAK_MAGIC,
     _HEX_TEXT,
+    _BASE64_UTF16,
+    _BASE64_MAGIC,
     _HEX_MAGIC,
+    "Td6WFo",  # xz, after its slash
+    # Before a value comes punctuation, an escape such as \n, or a msgpack length that may look like a letter.
+    r"(?:^|[^A-Za-z0-9+/_-]|\[[0-9;]*m|[\\\xc4-\xc6\xd9-\xdb].{1,5})" + _BASE64_WEAK_MAGIC,
 )
-ESCAPE_SIGNS = (r"%[2-7][0-9A-Fa-f]", r"\\(?:u00|x)[2-7][0-9A-Fa-f]", r"\\u0000.\\+u0000.\\+u0000")
+ESCAPE_SIGNS = (r"%[2-7][0-9A-Fa-f]", r"\\(?:u00|x)[2-7][0-9A-Fa-f]", r"\\u0000.\\+u0000.\\+u0000", r"PK\\u0003")
 BINARY_SIGNS = (
-    r"\x1f\x8b\x08",
-    r"\x28\xb5\x2f\xfd",
-    r"PK\x03\x04",
+    r"\x1f\x8b\x08|\x28\xb5\x2f\xfd|PK\x03\x04|\xfd7zXZ|1AY&SY",
     r"(?:^|\xc4.|\xc5..|\xc6....)(?:x[\x01\x5e\x9c\xda]|\x80[\x02-\x05])",
     r"(?:[ -~]\x00){8}",
 )
@@ -49,22 +50,26 @@ BINARY_SIGNS = (
 _CHAR = rb"[A-Za-z0-9+/_-]"
 # Lines are joined only at the widths that encoders wrap at, or the next word would become part of the payload.
 _RUN = re.compile(rb"(?<!%b)(?=%b{16})(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 6))
+_BASE64_IMAGES = (b"iVBORw0KGgo", b"/9j/", b"R0lGOD", b"UklGR")  # PNG, JPEG, GIF, WebP
 _HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
 _BASE64_INNER = re.compile(f"{_BASE64_TEXT}|{_BASE64_UTF16}".encode())
-_BASE64_START = re.compile(f"{_BASE64_MAGIC}|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
+_BASE64_START = re.compile(f"{_BASE64_MAGIC}|/Td6WFo|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
 _HEX_INNER = re.compile(_HEX_TEXT.encode())
 _HEX_START = re.compile(_HEX_MAGIC.encode())
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
-_UTF16_RUN = re.compile(rb"(?:[\t\n\r -~]\x00){8,}+(?:[ -~]\Z)?")
-_SURE_MAGIC = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"PK\x03\x04")
+_UTF16_RUN = re.compile(rb"(?:[\t\n\r\x1b -~]\x00){8,}+(?:[ -~]\Z)?")
+_CONTAINER_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")  # pickle, msgpack
+_STREAM_START = re.compile(rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd")
 _SHORTEST_SURE_PAYLOAD = 48  # documentation quotes the first few characters of a payload
-_CARVE_BYTES = 256 * 1024
+_MOST_STREAMS = 10_000
+_READ_AHEAD = 64 * 1024
 
 # A run of backslashes counts as one, which undoes any number of JSON layers at once.
 # PostgreSQL's \x0a1b2c... starts a hex dump and is not an escape.
 _ESCAPE = re.compile(
-    rb"""(\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))|%(?:25)*[0-9A-Fa-f]{2})"""
+    rb"""(\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))|%(?:25)*[0-9A-Fa-f]{2}"""
+    rb"|\x1b\[[0-9;]{0,30}m)"
 )
 _SIMPLE_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"}
 
@@ -75,6 +80,7 @@ class Payload(Struct, frozen=True):
     start: int
     end: int
     data: bytes
+    is_guess: bool = False  # it starts in the middle of something, so its header may be chance
 
 
 class Unescaped:
@@ -98,6 +104,8 @@ class Unescaped:
 
 @lru_cache(maxsize=4096)
 def _unescape(escape: bytes) -> bytes:
+    if escape.startswith(b"\x1b"):  # a terminal colour, whose last letter would join the next word
+        return b" "
     body = escape.lstrip(b"\\")
     if body.startswith(b"u"):
         return chr(int(body[1:], 16)).encode(errors="surrogatepass")
@@ -109,12 +117,14 @@ def _unescape(escape: bytes) -> bytes:
 def encoded_runs(text: bytes) -> Iterator[Payload]:
     """Yield what the base64 and hex runs in `text` decode to, where that may be more than noise."""
     for match in _RUN.finditer(text):
+        if match[0].startswith(_BASE64_IMAGES):
+            continue
         run = match[0].translate(None, b" \t\r\n=")
         decoded = list(_decode_base64(run))
         for digits in _HEX_RUN.findall(run):
-            decoded += _decode_hex(digits)
-        for data in decoded:
-            yield Payload(match.start(), match.end(), data)
+            decoded += ((start or len(run) - len(digits), data) for start, data in _decode_hex(digits))
+        for skipped, data in decoded:
+            yield Payload(match.start(), match.end(), data, is_guess=skipped > 0)
 
 
 def from_base64(run: bytes) -> bytes:
@@ -124,19 +134,18 @@ def from_base64(run: bytes) -> bytes:
     return binascii.a2b_base64(whole.translate(_STANDARD_ALPHABET) + b"==")
 
 
-def _decode_base64(run: bytes) -> Iterator[bytes]:
-    data = from_base64(run)
-    if _readable(data) is not None:
-        yield data
-    else:
-        yield from (from_base64(run[start:]) for start in _starts(run, _BASE64_START, _BASE64_INNER, 4))
+def _decode_base64(run: bytes) -> list[tuple[int, bytes]]:
+    if _readable(data := from_base64(run)):
+        return [(0, data)]
+    return [(start, from_base64(run[start:])) for start in _starts(run, _BASE64_START, _BASE64_INNER, 4)]
 
 
-def _decode_hex(run: bytes) -> Iterator[bytes]:
+def _decode_hex(run: bytes) -> list[tuple[int, bytes]]:
     def decode(start: int) -> bytes:
         return binascii.a2b_hex(run[start : len(run) - (len(run) - start) % 2])
 
-    yield from map(decode, [0] if _readable(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2))
+    starts = [0] if _readable(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2)
+    return [(start, decode(start)) for start in starts]
 
 
 def _starts(run: bytes, magic: re.Pattern[bytes], inner: re.Pattern[bytes], group: int) -> list[int]:
@@ -163,15 +172,19 @@ def unpack(data: bytes) -> object | None:
     Raises Unreadable only at a limit, or for a payload that is surely compressed and is damaged.
     """
     try:
+        if compression_of(data):
+            return decompress(data)
         if data.startswith(b"PK\x03\x04"):
             return _unzip(data)
-        inflated = decompress(data)
-        return decode_binary(data) if inflated is None else inflated
+    except Unreadable:
+        if len(data) >= _SHORTEST_SURE_PAYLOAD:
+            raise
+        return None
+    try:
+        return decode_binary(data) if _CONTAINER_START.match(data) else None
     except LimitReached:
         raise
     except Unreadable:
-        if data.startswith(_SURE_MAGIC) and len(data) >= _SHORTEST_SURE_PAYLOAD:
-            raise
         return None
 
 
@@ -195,21 +208,28 @@ def _unzip(data: bytes) -> list[bytes]:
 
 
 def carved(data: bytes) -> Iterator[Payload]:
-    """Yield the UTF-16 text and the gzip streams, whole or cut short, that lie anywhere in binary data."""
-    if b"\x00" in data:
-        for match in _UTF16_RUN.finditer(data):
-            yield Payload(match.start(), match.end(), match[0][::2])
-    for match in re.finditer(rb"\x1f\x8b\x08", data):
-        stream = zlib.decompressobj(wbits=31)
-        window = memoryview(data)[match.start() : match.start() + _CARVE_BYTES]
-        parts, used = [], 0
-        # Small steps keep what came before the damage.
-        with suppress(zlib.error):
-            while used < len(window) and not stream.eof:
-                parts.append(stream.decompress(window[used : used + 256]))
-                used += 256
-        if inflated := b"".join(parts):
-            yield Payload(match.start(), min(match.start() + used, len(data)), inflated)
+    """Yield the UTF-16 text and the gzip and zstd streams, whole or cut short, that lie anywhere in binary data."""
+    for match in _UTF16_RUN.finditer(data):
+        yield Payload(match.start(), match.end(), match[0][::2])
+    stream, position = io.BytesIO(data), 0
+    for _ in range(_MOST_STREAMS):
+        if not (header := _STREAM_START.search(data, position)):
+            return
+        stream.seek(header.start())
+        inflated = bytearray()
+        try:
+            for piece in inflate(stream):
+                inflated += piece
+                if len(inflated) > limits.VALUE_BYTES:
+                    break
+            position = stream.tell()
+        except Unreadable:
+            # Another stream may start in the bytes that were read past the damage.
+            position = max(header.end(), stream.tell() - _READ_AHEAD)
+        if len(inflated) > limits.VALUE_BYTES:
+            raise LimitReached("a compressed stream inside binary data is larger than the size limit")
+        yield Payload(header.start(), stream.tell(), bytes(inflated), is_guess=True)
+    raise LimitReached("binary data holds too many compressed streams")
 
 
 def embedded_texts(text: str) -> Iterator[str]:
@@ -220,14 +240,15 @@ def embedded_texts(text: str) -> Iterator[str]:
     return _hidden_texts(text, limits.DECODING_DEPTH, [limits.VALUE_BYTES])
 
 
-_PERCENT_WORD = re.compile(rb"(?<!\S)[^\s%]*+\S*?%[0-9A-Fa-f]{2}\S*+")
+_PERCENT = re.compile(rb"%[0-9A-Fa-f]{2}")
+_PERCENT_WORD = re.compile(rb"(?<!\S)\S*?%[0-9A-Fa-f]{2}\S*+")
 # Maps the base64 alphabet to one letter, so that a plain substring search finds a run.
 _RUN_SHAPE = bytes(ord("a") if re.match(_CHAR, bytes([byte])) else ord(" ") for byte in range(256))
 
 
 def _hidden_texts(text: str, depth: int, room: list[int]) -> Iterator[str]:
     data = text.encode(errors="surrogatepass")
-    if b"%" in data:
+    if b"%" in data and _PERCENT.search(data):
         for word in _PERCENT_WORD.findall(data):
             yield from _texts_in(Unescaped(word).data, depth - 1, room)
     if b"a" * 16 in data.translate(_RUN_SHAPE):
@@ -241,15 +262,18 @@ def _texts_in(value: object, depth: int, room: list[int]) -> Iterator[str]:
     if isinstance(value, bytes):
         room[0] -= len(value)
         value = _readable(value) or value
-    if isinstance(value, str):
+    if isinstance(value, str) and value:
         yield value
         yield from _hidden_texts(value, depth, room)
     elif isinstance(value, bytes):
-        inner = None
         with suppress(Unreadable):
-            inner = unpack(value)
-        if inner is None:
-            inner = [payload.data for payload in carved(value)]
-        with suppress(Unreadable):
-            for _, leaf in leaves(inner):
+            for _, leaf in leaves(_contents(value)):
                 yield from _texts_in(leaf, depth - 1, room)
+
+
+def _contents(data: bytes) -> object:
+    try:
+        inner = unpack(data)
+    except PartlyRead as error:
+        return error.partial
+    return [payload.data for payload in carved(data)] if inner is None else inner

@@ -32,6 +32,7 @@ class Secret(Struct, frozen=True):
 
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _PEM = re.compile(r"(-----BEGIN [^-]+-----)(.*?)(-----END [^-]+-----)?", re.DOTALL)
+_SHORTEST = {"password": 6, "secret": 8, "key": 8, "token": 12, "constant": 16}
 _IDENTIFIER = re.compile(r"[*&]?[A-Za-z_][\w.]*(?:\[.*)?")
 
 
@@ -52,7 +53,7 @@ def _is_name(body: str) -> bool:
     """Whether what follows a prefix continues a name, as in `hf_hub_download` or `sk-learn-tutorial-2`."""
     if not re.search("[A-Z0-9]", body):
         return True
-    return bool(re.fullmatch(r"(?:[a-z]++[0-9]{0,4}+(?:[_-]|$)|[0-9]{1,4}(?:[_-]|$)|[A-Z][a-z]{2,}+)+", body))
+    return bool(re.fullmatch(r"(?:[a-z]{1,18}+[0-9]{0,4}+(?:[_-]|$)|[0-9]{1,4}(?:[_-]|$)|[A-Z][a-z]{2,}+)++", body))
 
 
 def _crc32(candidate: Candidate) -> Secret | None:
@@ -92,11 +93,9 @@ def _pem(candidate: Candidate) -> Secret | None:
     lines = re.sub(r"\\+[nr]", "\n", inside)
     lines = re.sub(r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n]*|(?m:^\s*\d+(?:\t|→))", "", lines)
     body = "".join(re.findall(r"[A-Za-z0-9+/=]+", lines))
-    if (
-        len(body) < 60
-        or not re.search(r"[A-Za-z0-9+/]{40}", lines)
-        or (is_sample_token(body[:400]) and len(body) < 400)
-    ):
+    if len(body) < 60 or not re.search(r"[A-Za-z0-9+/]{40}", lines):
+        return None
+    if len(body) < 400 and is_sample_token(body):
         return None
     wrapped = [body[start : start + 64] for start in range(0, len(body), 64)]
     return Secret("\n".join(filter(None, [begin, *wrapped, end])), "high" if end else "medium")
@@ -132,24 +131,22 @@ def _header(candidate: Candidate) -> Secret | None:
 
 def _field(candidate: Candidate) -> Secret | None:
     value, name, syntax = candidate.value, candidate.name or "", candidate.syntax
-    kind = fields.kind_of(name) or "key"
+    kind = fields.kind_of(name) or "secret"
     if kind == "pin":
         return Secret(value, "medium", guessable=True) if re.fullmatch(r"(?!(.)\1+$)[0-9]{4,12}", value) else None
-    if is_stand_in(value) or len(value) < {"password": 6, "key": 8, "token": 12}[kind]:
-        return None
-    if syntax == "bare" and _is_code(value):
+    if len(value) < _SHORTEST[kind] or is_stand_in(value) or (syntax == "bare" and _is_code(value)):
         return None
     if kind == "password":
         return _chosen_password(value, name, syntax)
     if not re.fullmatch(r"[!-~]+", value) or is_sample_token(value):
         return None
-    if kind == "token" and not re.match(r"[\w.~+/|:=!@#$%^&*-]{12}", value):
+    if kind != "secret" and not re.match(fields.TOKEN_START, value):
         return None
     if is_generated(value):
         return Secret(value, "medium")
     if not re.search(r"[0-9]", value):
         return None
-    is_doubtful = is_wordy(value) and kind == "token"
+    is_doubtful = kind == "constant" or (kind == "token" and is_wordy(value))
     return Secret(value, "low" if is_doubtful else "medium", guessable=True)
 
 
@@ -160,16 +157,25 @@ def _chosen_password(value: str, name: str, syntax: fields.Syntax) -> Secret | N
     if re.search(r"(?i)pass(?:word|wd|phrase)|^[ ,]", value) and not re.search(r"[0-9]", value):
         return None
     is_prose = " " in value and not name.lower().endswith("phrase")
-    is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[^\W\d]+" if name.lower() == "pass" else r"[A-Z]+(?:_[A-Z]+)+", value)
-    is_word = syntax == "bare" and re.fullmatch(r"[A-Za-z-]+", value) and value.count("-") < 2
+    is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value) or (name.lower() == "pass" and not re.search("[0-9]", value))
+    is_word = syntax == "bare" and re.fullmatch(r"[A-Za-z]+-?[A-Za-z]*", value) and not _is_jumbled(value)
     return Secret(value, "low" if is_prose or is_name or is_word else "medium", guessable=True)
 
 
 def _is_code(value: str) -> bool:
     """Whether an unquoted value is a variable, an attribute or a type."""
-    if not _IDENTIFIER.fullmatch(value) or (is_generated(value) and "[" not in value and re.search("[0-9]", value)):
+    if not _IDENTIFIER.fullmatch(value):
         return False
-    return not re.search("[0-9]", value) or bool(re.search(r"[._\[]", value))
+    if "[" in value or value.endswith(("Key", "Token", "Secret", "Credentials")):
+        return True
+    if not re.search("[0-9]", value):
+        return not _is_jumbled(value)
+    return not is_generated(value) and bool(re.fullmatch(r"\w+\.[\w.]+|[a-z0-9]*_[a-z0-9_]*", value))
+
+
+def _is_jumbled(value: str) -> bool:
+    """Whether a value is letters alone, in a mix of cases that no name has."""
+    return value.isalpha() and not is_wordy(value) and len(re.findall("[a-z][A-Z]", value)) >= 2
 
 
 CHECKS: dict[Check, Callable[[Candidate], Secret | None]] = {

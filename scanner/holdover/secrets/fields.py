@@ -7,44 +7,51 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["password", "pin", "key", "token"]
+Kind = Literal["password", "pin", "secret", "key", "token", "constant"]
 Syntax = Literal["data", "quoted", "query", "shell", "bare"]
 
-# The signs are for undecoded bytes: quotes may be escaped, and msgpack puts a length where text has a separator.
-_PASSWORD_WORDS = "pass(?:word|wd|phrase|code)?|pwd|secret|api[_ -]?key"
+_PASSWORD_WORDS = "pass(?:word|wd|phrase|code)?|pwd|secret(?:[_ -]?key)?"
 _TOKEN_WORDS = (
     "token|credentials?|authorization|auth|[_.-]pat|"
-    "(?:secret|access|private|signing|encryption|master|account|app|auth|license|subscription|admin|service|role)"
-    "[_ -]?key"
+    "(?:api|access|private|signing|encryption|master|account|app|auth|license|subscription|admin|service|role)[_ -]?key"
 )
-_ASSIGNS = r"""[\\"'`*\] ]*[:=](?:[\\"'`*=> \t]|\\t|[bru]\\*["'])*"""
-_PACKED = r"[\xa4-\xbf\xc4\xc5\xcd-\xcf\xd9\xda]"
-SIGNS = (
-    rf"""(?i)(?:{_PASSWORD_WORDS})(?:{_ASSIGNS}(?:["'`][^ ,]|[^ ,\n]{{6}})|{_PACKED})""",
-    rf"(?i)(?:{_TOKEN_WORDS}|(?-i:_KEY))(?:{_ASSIGNS}|{_PACKED}.?.?)[\w.~+/\\|:=!@#$%^&*-]{{12}}",
-    rf"(?i)pin(?:{_ASSIGNS}[0-9]{{4}}|{_PACKED})",
-    r"""(?i)(?:name|key)(?:[\\"' :]+|[\xa3-\xbf]|\xd9.)[\w.-]*(?:pass|pwd|pin|secret|key|token|auth)[a-z]*"""
-    r"""(?:\\*["'] ?[,}]|\\+[nr]|[\r\n\x80-\xff]|$)""",
-)
-STRUCTURE_SIGNS = ("Secret(?:Str|Bytes)",)
+_NAME_END = "(?i:pass(?:word|wd|phrase|code)?|pwd|pin|secret|key|token|credentials?|authorization|auth|pat)"
 
-_NAME_END = rb"(?i:pass(?:word|wd|phrase|code)?|pwd|pin|secret|key|token|credentials?|authorization|auth|pat)"
-_ASSIGNMENT = re.compile(
-    _NAME_END + rb"""(?P<separator>["'`*]{0,2}\]? {0,40}(?::=|=>|=|:)(?:\*\*)?[ \t]{0,40}"""
-    rb"""|["']?,?\s{1,40}["']?value["']?: {0,40}|["'],["']value["']:)"""
+# `token` is so common in code that its value must begin as no name does.
+_PART = r"""[^\s"',;(\[]"""
+TOKEN_START = rf"(?:{_PART}+(?:[0-9]|[a-z][A-Z][A-Z])|[0-9]{_PART}{{3}}|[A-Za-z]{{20}})"
+
+# The signs are for undecoded bytes: quotes may be escaped, and msgpack puts a length where text has a separator.
+_ASSIGNS = r"""[\\"'`*\] ]*[:=](?:[\\"'`*=> \t]|\\t|[bru]\\*["'])*"""
+_PACKED = r"[\x8c\x94\xa4-\xbf\xc4\xc5\xcd-\xcf\xd9\xda]"
+SIGNS = (
+    rf"""(?i:{_PASSWORD_WORDS})(?:{_ASSIGNS}(?:["'`][^ ,]|[^ ,\n]{{6}})|{_PACKED})""",
+    rf"(?:(?i:{_TOKEN_WORDS})|_KEY)(?:{_ASSIGNS}|{_PACKED}.?.?){TOKEN_START}",
+    rf"(?i:pin)(?:{_ASSIGNS}[0-9]{{4}}|{_PACKED})",
+    rf"""(?i:name|key)(?:[\\"']*:[\\"' ]*|[\xa3-\xbf]|\xd9.)[\w. -]*{_NAME_END}(?:[\\"'\r\n\x80-\xff]|$)""",
 )
-_NAME = re.compile(rb"(?:(?i:api|secret|access) )?[\w.-]{1,80}\Z")
+STRUCTURE_SIGNS = ("SecretStr", "SecretBytes")
+
+_ASSIGNMENT = re.compile(
+    _NAME_END.encode() + rb"""(?P<separator>["'`*]{0,2}\]? {0,40}(?::=|=>|=|:)(?:\*\*)?[ \t]{0,40}"""
+    rb"""|["']?,?\s{0,40}["']?(?<!\w)[Vv]alue["']?: {0,40}"""
+    rb"""|(?P<packed>[\xa4-\xbf]|(?:\xd9|\x94?\x8c)[\x04-\xff]))"""
+)
+_NAME = re.compile(rb"(?:(?i:api|secret|access) )?[\w.-]{1,80}+\Z")
 _VALUE = re.compile(
     rb"""[bru]?(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))[^\\\r\n]|\\.){1,4096}+)(?P=quote)"""
     rb"""|(?P<bare>[!#-&*-+\--:<-\[\]^_a-~]{1,4096}+)(?![(])"""
 )
+_PRINTABLE = re.compile(rb"[ -~]+")
 
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z0-9]+")
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("password", re.compile(r"(?:pass_?(?:word|phrase|code)|passwd|(?:^|_)pwd|(?:^|_)pass)$")),
-    ("pin", re.compile(r"(?:^|_)pin$")),
-    ("key", re.compile(r"(?:secret|api_?key)$")),
-    ("token", re.compile(rf"(?:{_TOKEN_WORDS})$")),
+    ("password", re.compile(r"(?i:pass(?:word|phrase|code|wd)|(?<![a-z])(?:pwd|pass))\Z|[a-z](?:Pwd|Pass)\Z")),
+    ("pin", re.compile(r"(?i:(?<![a-z])pin)\Z|[a-z]Pin\Z")),
+    ("secret", re.compile(r"(?i:secret(?:[_ -]?key)?)\Z")),
+    ("key", re.compile(r"(?i:api[_ -]?key)\Z")),
+    ("token", re.compile(rf"(?i:{_TOKEN_WORDS})\Z")),
+    ("constant", re.compile(r"_KEY\Z")),
 )
 # Words that turn a credential's name into the name of something else.
 _INNOCENT = re.compile(
@@ -64,34 +71,47 @@ class Assignment(Struct, frozen=True):
     syntax: Syntax
 
 
-@lru_cache(maxsize=8192)
 def snake_case(name: str) -> str:
     return "_".join(filter(None, _WORD_BREAK.split(name))).lower()
 
 
+@lru_cache(maxsize=8192)
 def kind_of(name: str) -> Kind | None:
     """Say what sort of credential a field of this name holds, if any."""
-    words = snake_case(name[-100:])
-    if _INNOCENT.search(words) or not name[-1:].isalpha():
-        return None
-    return next((kind for kind, ending in _KINDS if ending.search(words)), "token" if name.endswith("_KEY") else None)
+    kind = next((kind for kind, ending in _KINDS if ending.search(name[-30:])), None)
+    return None if kind is None or _INNOCENT.search(snake_case(name[-100:])) else kind
 
 
 def assignments(text: bytes, start: int, end: int) -> Iterator[Assignment]:
     """Yield the values assigned to credential names that end between `start` and `end`."""
+    covered = 0
     for found in _ASSIGNMENT.finditer(text, start, end):
         name_end = found.start("separator")
+        if name_end < covered:
+            continue
         name = _NAME.search(text, max(0, name_end - 80), name_end)
-        value = _VALUE.match(text, found.end())
-        if not (name and value and kind_of(label := name[0].decode().lstrip("-."))):
-            continue
-        if value["quoted"]:
-            yield Assignment(label, *value.span("quoted"), "quoted")
-            continue
-        word = value["bare"]
-        syntax: Syntax = "bare"
-        if text[name.start() - 1 : name.start()] in (b"?", b"&") or re.search(rb"&\w+=", word):
-            word, syntax = re.split(rb"[&#]", word)[0], "query"
-        elif found["separator"] == b"=" and (label.isupper() or name[0].startswith(b"--")):
-            syntax = "shell"
-        yield Assignment(label, value.start(), value.start() + len(word.rstrip(b".:]}")), syntax)
+        if name and kind_of(name[0].decode()) and (assignment := _assigned(name, found)):
+            # Names inside a long value are skipped, or a repeated name would have its value read again and again.
+            covered = assignment.end if assignment.end - assignment.start > 200 else 0
+            yield assignment
+
+
+def _assigned(name: re.Match[bytes], found: re.Match[bytes]) -> Assignment | None:
+    text, start = found.string, found.end()
+    label = name[0].decode().lstrip("-.")
+    if packed := found["packed"]:  # residue of msgpack or a pickle
+        end = start + (packed[-1] if len(packed) > 1 else packed[0] - 0xA0)
+        return Assignment(label, start, end, "data") if _PRINTABLE.fullmatch(text, start, end) else None
+    before = text[name.start() - 1 : name.start()]
+    value = _VALUE.match(text, start)
+    if not value or before == found["separator"] == b":":  # a URN or an ARN
+        return None
+    if value["quoted"]:
+        return Assignment(label, *value.span("quoted"), "quoted")
+    word = value["bare"]
+    syntax: Syntax = "bare"
+    if before in (b"?", b"&") or re.search(rb"&\w+=", word):
+        word, syntax = re.split(rb"[&#]", word, maxsplit=1)[0], "query"
+    elif found["separator"] == b"=" and (label.isupper() or name[0].startswith(b"--")):
+        syntax = "shell"
+    return Assignment(label, start, start + len(word.rstrip(b".:]}")), syntax)

@@ -10,6 +10,7 @@ from holdover.levels import rank
 from holdover.secrets import fields
 from holdover.secrets.checks import CHECKS, Candidate, Secret
 from holdover.secrets.pattern import SecretPattern, expressions
+from holdover.secrets.placeholders import is_wordy
 from holdover.secrets.prefilter import FIELD, SHORT_PREFIX, Prefilter
 
 _REACH = 300  # how far from its anchor a secret is looked for
@@ -17,7 +18,7 @@ _FIELD_REACH = 120
 
 # A msgpack or pickle length, or a terminal colour, may look like a letter.
 _WORD_START = re.compile(rb"(?:\A|[^A-Za-z0-9]|[\x8c\xc4\xd9].|\xda..|\x1b\[[0-9;]*m)\Z", re.DOTALL)
-_BLOB = re.compile(rb"[A-Za-z0-9+/_-]{24}")
+_BLOBS = re.compile(rb"[A-Za-z0-9+/]+"), re.compile(rb"[\w-]+")  # the two base64 alphabets
 _LABEL = re.compile(rb"""(?<![\w.-])([A-Za-z_][\w.-]*+)["']?\]? ?[:=] ?["']?\Z""")
 
 
@@ -104,11 +105,20 @@ def _text(data: bytes) -> str:
 
 def _can_start(text: bytes, start: int, prefix: str) -> bool:
     """A prefix turns up by chance inside base64, and a short one inside words too."""
-    before = text[max(0, start - 24) : start]
-    if len(prefix) <= SHORT_PREFIX and not _WORD_START.search(before[-12:]):
+    if len(prefix) <= SHORT_PREFIX and not _WORD_START.search(text[max(0, start - 12) : start]):
         return False
-    in_blob = _BLOB.fullmatch(before) and len(re.findall(rb"[a-z][A-Z0-9]", before)) >= 2 and not before.islower()
-    return len(prefix) > 6 or not in_blob
+    if len(prefix) > 6 or start == 0:
+        return True
+    before = text[max(0, start - 24) : start]
+    is_random = len(before) == 24 and not before.islower() and not is_wordy(before.decode("latin-1"))
+    for blob in _BLOBS:
+        if is_random and blob.fullmatch(before + prefix.encode()):
+            return False
+        # Near a blob's start there is little before the prefix, but more after it than any such token has.
+        run = blob.match(text, start - 1, start + 500)
+        if run and len(run[0]) > 500 and not _WORD_START.search(before[-12:]):
+            return False
+    return True
 
 
 def _windows(offsets: list[int], reach: int) -> list[list[int]]:

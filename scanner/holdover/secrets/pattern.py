@@ -41,6 +41,5 @@ def expressions(pattern: SecretPattern) -> list[re.Pattern[bytes]]:
     plugin = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
     # Some of the library's patterns stop short of a token's end.
     return [
-        re.compile(f"(?:{entry.pattern}\n)[\\w-]*+".encode(), entry.flags & re.IGNORECASE | re.VERBOSE)
-        for entry in plugin().denylist
+        re.compile(rf"(?:{entry.pattern})[\w-]*+".encode(), entry.flags & ~re.UNICODE) for entry in plugin().denylist
     ]

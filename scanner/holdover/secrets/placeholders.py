@@ -8,19 +8,30 @@ _SAMPLE_WORD = re.compile(
     r"EXAMPLE|[Ee]xample|REDACTED|redacted|PLACEHOLDER|[Pp]laceholder|CHANGEME|changeme|[Xx]{8}|\*{3}"
     r"|(?:YOUR|[Yy]our)[_-]?(?:[Aa]pi|API|[Kk]ey|KEY|[Tt]oken|TOKEN|[Ss]ecret|SECRET)|[_-](?:here|HERE)$"
 )
+# How the sample credentials of the OAuth RFCs (5849, 6749, 6750, 7009) begin. Libraries quote them.
+_RFC_SAMPLE = re.compile(
+    r"hh5s93j4|hdhd0244|nnch734d|pfkkdhi9|kkk9d7dh|gX1fBat3|2YotnFZF|tGzv3JOk|A3ddj3w|h480djs9|mF_9\.B5f|45ghiukl"
+)
 _STAND_IN = re.compile(
     r"""(?ix)
-    ^[$%@]\(?[a-z_]+\)?%?$ | ^(?-i:\$[A-Z_][A-Z0-9_]*)$ | \$[({] | \{[\w.\[\]'"!:() -]*\} | \{\{ | %\(\w+\)s | ^%s | ^:\w+$
-    | ^<.*> | ^\[.*\]$ | ^[<\[{][a-z_ -]*$ | \.\.\. | … | •{3} | x{4} | \*\* | ^\W+$
-    | ^(?:env|op|vault|secretref|ref|file|keyring|ssm|arn|kms|enc|sha\d+|pbkdf2\w*|scrypt|bcrypt)[:$\[]
-    | ^\$(?:2[aby]|argon2\w*|[156y]|pbkdf2[\w-]*|scrypt|apr1)\$
-    | ^(?:~|\.{1,2})?/[\w.-]+(?:/[a-z_.-][\w.-]*)+/?$ | ^[a-z]:\\ | ^[a-z][a-z0-9+]*:// | ^projects/ | ^urn:
+    # references and templates
+      ^[$%]\(?[a-z_]+\)?%?$ | ^(?-i:\$[A-Z_][A-Z0-9_]*)$ | \$[({] | \{[\w.\[\]'"!:() -]*\} | \{\{
+    | %\(\w+\)s | ^%s | %[sd]$ | ^:\w+$ | ^<.*> | ^\[.*\]$ | ^[<\[{][a-z_ -]*$ | \(\?[:=!<P]
+    | ^(?:env|op|vault|secretref|ref|file|keyring|ssm|arn|urn|kms)[:$\[] | ^projects/
     | ^(?:os\.|process\.env|self\.|this\.|settings\.|config\.|secrets\.|var\.|env\.)
-    | \.(?:json|pem|key|txt|ya?ml|env|py|crt|p12)$
-    | ^(?:pk|pub)[_-] | ^phc_
-    | (?:^|[^a-z])(?:your|my|some|dummy|fake|mock|test|testing|sample|demo|none|null|not|no|todo|tbd|insert|replace
-        |change|changeit|unused|invalid|masked|hidden|removed|empty|foo|bar)(?:[^a-z0-9]|\d{0,4}$)
-    | ^(?:your|my|some|dummy|fake|mock|test|new|old)_?(?:pass|pwd|secret|key|token|api)
+    # masks
+    | \.\.\. | … | •{3} | x{4} | \*\* | ^\W+$
+    # hashes and ciphertext
+    | ^(?:enc|sha\d+|pbkdf2\w*|scrypt|bcrypt)[:$\[] | ^\$(?:2[aby]|argon2\w*|[156y]|pbkdf2[\w-]*|scrypt|apr1)\$
+    # paths, addresses, dates and versions
+    | ^(?:~|\.{1,2})?/[\w.-]+(?:/[a-z_.-][\w.-]*)+/?$ | ^/(?:root|home|tmp|workspace)\b | ^[a-z]:\\ | ^[a-z][a-z0-9+]*://
+    | \.(?:json|pem|key|txt|ya?ml|env|py|crt|p12)$ | ^[\^~>=v]*\d+(?:\.\d+){2,} | ^\d{4}-\d\d-\d\d(?:$|[T ])
+    # publishable keys
+    | ^(?:pk|pub)[_-] | ^phc_ | ^sb_publishable_
+    # dummies
+    | (?:^|[^a-z0-9])(?:your|some|dummy|fake|mock|test|testing|sample|demo|none|null|not|no|todo|tbd|insert|replace
+        |change|changeit|unused|invalid|incorrect|wrong|masked|hidden|removed|empty|foo|bar)(?:[^a-z0-9]|\d{0,4}$)
+    | ^(?:your|my|some|dummy|fake|mock|test|new|old|bad|wrong)[_-]?(?:pass|pwd|secret|key|token|api)[a-z_-]*\d{0,4}$
     """
 )
 _STOCK_WORD = re.compile(
@@ -28,6 +39,7 @@ _STOCK_WORD = re.compile(
     r"|required|optional|default|unknown|bearer|basic|value|tiger|include|omit|same-origin|[_ -])+"
 )
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_DIGITS_IN_WORD = re.compile(r"(?<=[A-Za-z])[0-9]+[a-z]")
 _HEX = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
 
 
@@ -41,27 +53,31 @@ def is_sample_token(body: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """Whether a value in a credential's place is a placeholder, a mask, a reference or a hash."""
-    if _SAMPLE_WORD.search(value) or _STOCK_WORD.fullmatch(value) or len(set(value)) == 1:
+    if _SAMPLE_WORD.search(value) or _STOCK_WORD.fullmatch(value) or _RFC_SAMPLE.match(value) or len(set(value)) == 1:
         return True
     # A long random value holds `-no-` or `xxxx` by chance.
-    return bool(_STAND_IN.search(value)) and not (len(value) >= 32 and is_plain_random(value))
+    return bool(_STAND_IN.search(value)) and not (len(value) >= 32 and _is_plain_random(value))
 
 
-def is_plain_random(value: str) -> bool:
-    return bool(re.fullmatch(r"(?!p(?:k|ub|hc)[_-]|/[a-z]+/)[\w+/=-]+", value)) and not is_wordy(value)
+def _is_plain_random(value: str) -> bool:
+    return bool(re.fullmatch(r"(?!p(?:k|ub|hc)[_-]|sb_pub|/[a-z]+/)[\w+/=-]+", value)) and not is_wordy(value)
 
 
 def is_wordy(value: str) -> bool:
     """Whether a value is made of words, as a name in code is, and not of random characters."""
-    if _HEX.fullmatch(value):
+    if _HEX.fullmatch(value) or len(_DIGITS_IN_WORD.findall(value[:400])) >= max(2, len(value[:400]) // 16):
         return False
     pieces = _PIECE.findall(value[:400])
-    in_words = sum(len(piece) for piece in pieces if _is_word(piece))
+    # Among small letters, a run of capitals is as likely to be chance.
+    in_words = sum(len(piece) for piece in pieces if _is_word(piece) and (value.isupper() or not piece.isupper()))
     return in_words >= 0.7 * sum(map(len, pieces))
 
 
 def _is_word(piece: str) -> bool:
-    return 3 <= len(piece) <= 15 and piece.isalpha() and (len(piece) == 3 or bool(re.search("(?i)[aeiouy]", piece)))
+    if len(piece) < 3 or not piece.isalpha():
+        return False
+    vowels = sum(map(piece.lower().count, "aeiouy"))
+    return vowels >= (0.15 if len(piece) <= 12 else 0.3) * len(piece)
 
 
 def is_generated(value: str) -> bool:

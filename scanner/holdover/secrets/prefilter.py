@@ -20,9 +20,9 @@ MAX_SIGNALS = 2_000_000  # in one text
 SHORT_PREFIX = 3  # this short, a prefix counts only at the start of a word
 _WORDLIKE_PREFIX = 5
 # `re_compile` is a name; a token soon has a capital or a digit.
-_TOKEN_GOES_ON = "[a-z_-]*[A-Z0-9]"
-# An escape such as \n or \u00ab, or a msgpack length, can put letters before the start of a word.
-_WORD_START = r"(?:^.?|[^a-z].?|\\u....|\xda..|\xdb....)"
+_TOKEN_GOES_ON = r"[a-z_.+/\\-]*[A-Z0-9]"
+# An escape such as \n or \u00ab, a terminal colour or a packed length can put letters before the start of a word.
+_WORD_START = r"(?:^|[^A-Za-z0-9]|[\\\x8c\xc4\xd9].|[0-9\[]m|\\u....|\\x..|%..|[\xc5\xda]..|[\xc6\xdb]....)"
 
 
 class _Database:
@@ -45,7 +45,7 @@ class _Database:
         except AttributeError:
             scratch = self._local.scratch = hyperscan.Scratch(self._database)
         try:
-            self._database.scan(data, on_match, scratch=scratch)  # type: ignore[arg-type]
+            self._database.scan(data, on_match, scratch=scratch)  # type: ignore[type-var, arg-type]
         except hyperscan.ScanTerminated:
             return True
         return False

@@ -1,5 +1,6 @@
 """The secret detector's front: prefilter, find and mask."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -7,10 +8,13 @@ from msgspec import Struct
 from holdover.decoding.values import format_path
 from holdover.levels import Confidence
 from holdover.secrets.matcher import Hit, Matcher
+from holdover.secrets.overlaps import best
 from holdover.secrets.pattern import SecretPattern
-from holdover.secrets.search import Search, best
+from holdover.secrets.search import Search
 
 MASK = "[secret]"
+# A target's URL holds a real password even when it reads like a placeholder.
+_URL_PASSWORD = re.compile(r"(://[^\s/:]{0,256}:)[^\s/]{1,1024}(?=@)")
 
 
 class SecretMatch(Struct, frozen=True):
@@ -71,21 +75,27 @@ class SecretScanner:
         return Found(list(matches.values()), search.unread)
 
     def mask(self, text: str) -> str:
-        """Replace every secret, and every encoded run that holds one. Text that cannot be searched is replaced whole."""
+        """Replace each secret, and each encoded run that holds one. Text with an unreadable part goes whole."""
         data = text.encode(errors="surrogatepass")
         search = Search(self._matcher)
         hits = search.in_bytes(data, parse_json=False)
+        # Only parsing pairs some names with their values, and it gives no spans.
+        parsed = search.in_bytes(data) if data.lstrip()[:1] in (b"{", b"[") else []
         if search.unread:
             return MASK
-        if not hits:
-            return text
-        parts, position = [], 0
-        for hit in sorted(hits, key=lambda hit: hit.start):
-            if hit.start >= position:
-                parts.append(data[position : hit.start])
-            position = max(position, hit.end)
-        parts.append(data[position:])
-        return MASK.encode().join(parts).decode(errors="replace")
+        masked = _without_spans(data, hits).decode(errors="replace") if hits else text
+        if any(hit.secret.value in masked for hit in parsed):
+            return MASK
+        return _URL_PASSWORD.sub(rf"\1{MASK}", masked)
+
+
+def _without_spans(data: bytes, hits: list[Hit]) -> bytes:
+    parts, position = [], 0
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        if hit.start >= position:
+            parts.append(data[position : hit.start])
+        position = max(position, hit.end)
+    return MASK.encode().join([*parts, data[position:]])
 
 
 def _line_numbers(text: bytes, hits: list[Hit]) -> list[int | None]:
