@@ -1,0 +1,1 @@
+"""Google's Agent Development Kit: sessions, events and the three scopes of state."""

@@ -1,0 +1,114 @@
+"""What ADK's events say: messages, changes of state and who made them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from holdover.adapters.adk.confirmations import PLUMBING_TOOLS, Confirmations
+from holdover.adapters.base import as_dict
+from holdover.adapters.messages import message_records
+from holdover.model import Call, Note, Record, Session
+from holdover.reading import Reading, environment_in
+
+
+class Event(Struct, kw_only=True):
+    selector: str
+    body: Any
+    time: float | None
+    invocation: str
+    notes: tuple[Note, ...] = ()
+
+
+class History:
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._apps: dict[str, str] = {}
+        self._confirmations: dict[str, Confirmations] = {}
+        self._last_writes: dict[tuple[str | None, ...], Record] = {}
+
+    def session(self, app: object, user: object, id: object) -> Session:
+        session = self._reading.session(id, app, user)
+        session.principal = str(user)
+        self._apps[session.key] = str(app)
+        return session
+
+    def event_records(self, session: Session, event: Event) -> Iterator[Record]:
+        session.saw(event.time)
+        body = as_dict(event.body)
+        place: dict[str, Any] = {"session": session.key, "principal": session.principal, "time": event.time}
+        content = as_dict(body.get("content"))
+        # Tool output has the role `user` too, so only the author tells the person from the agent.
+        origin = "user" if body.get("author") == "user" else "model"
+        records = message_records(
+            {"role": origin, "parts": content.get("parts")}, value=event.body, selector=event.selector, **place
+        )
+        records[0].notes = event.notes
+        confirmations = self._confirmations.setdefault(session.key, Confirmations())
+        actions = as_dict(body.get("actions"))
+        confirmations.follow(records, event.invocation, actions)
+        for record in records:
+            if isinstance(record.detail, Call) and record.detail.tool in PLUMBING_TOOLS:
+                record.text = None
+        yield from records
+        for key, value in as_dict(actions.get("state_delta") or actions.get("stateDelta")).items():
+            yield self._change(session, str(key), value, event, place)
+
+    def approval_records(self) -> Iterator[Record]:
+        for confirmations in self._confirmations.values():
+            yield from confirmations.records()
+
+    def session_state(
+        self, session: Session, selector: str, state: dict[str, Any], updated: dict[str, Any]
+    ) -> Iterator[Record]:
+        session.tenant = self._reading.identify(state)[1]
+        session.environment = environment_in(state)
+        created = {"time": session.started} if session.started else updated
+        session.saw(None if session.ended else updated["time"])
+        for name, value in state.items():
+            write = self._last_writes.get((session.key, name))
+            # A key that no event set was passed in when the application created the session.
+            yield Record(
+                kind="state",
+                selector=f"{selector}.{name}",
+                origin="unknown" if write else "system",
+                session=session.key,
+                principal=session.principal,
+                name=name,
+                value=value,
+                text=value,
+                **({"time": write.time} if write else created),
+            )
+
+    def lasting_state(
+        self, app: str, user: str | None, selector: str, state: dict[str, Any], updated: dict[str, Any]
+    ) -> Iterator[Record]:
+        for name, value in state.items():
+            write = self._last_writes.get((app, user, name))
+            writer = {"session": write.session, "principal": write.principal, "time": write.time} if write else updated
+            yield _lasting(user, name, value, selector=f"{selector}.{name}", **writer)
+
+    def _change(self, session: Session, key: str, value: Any, event: Event, place: dict[str, Any]) -> Record:
+        place = place | {"selector": f"{event.selector}.actions.state_delta.{key}", "status": "superseded"}
+        scope, _, name = key.partition(":")
+        if scope not in ("app", "user"):
+            record = Record(kind="state", name=key, value=value, text=value, **place)
+            self._last_writes[session.key, key] = record
+            return record
+        user = session.principal if scope == "user" else None
+        record = _lasting(user, name, value, **place)
+        self._last_writes[self._apps[session.key], user, name] = record
+        return record
+
+
+def _lasting(user: str | None, name: str, value: Any, **place: Any) -> Record:
+    """State that outlives the session: one user's, or else the whole application's."""
+    return Record(
+        kind="memory",
+        owner=user,
+        audience="principal" if user else "everyone",
+        name=name,
+        value=value,
+        text=value,
+        **place,
+    )

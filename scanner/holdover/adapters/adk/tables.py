@@ -1,0 +1,104 @@
+"""ADK's three SQL schemas, brought to one shape of event."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.adk.events import Event, History
+from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, has_columns, stored_json
+from holdover.adapters.memories import stamp
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.pickle import decode_pickle
+from holdover.errors import Unreadable
+from holdover.model import Note, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+Row = dict[str, Any]
+
+_SESSION_KEY = ("app_name", "user_id", "session_id")
+_QUARTER_HOUR = 900
+_LARGEST_OFFSET = 14 * 3600
+
+
+def _claims(database: Database) -> Claims:
+    if not has_columns(database, "events", "id", *_SESSION_KEY, "invocation_id", "timestamp"):
+        return {}
+    if not has_columns(database, "sessions", "app_name", "user_id", "id", "state", "update_time"):
+        return {}
+    state_tables = {
+        "sessions": ("app_name", "user_id", "id", "state", "create_time", "update_time"),
+        "user_states": ("app_name", "user_id", "state", "update_time"),
+        "app_states": ("app_name", "state", "update_time"),
+    }
+    present = {
+        table: names for table, names in state_tables.items() if has_columns(database, table, "app_name", "state")
+    }
+    return {"events": database.tables["events"], **present}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    listed = {(row["app_name"], row["user_id"], row["id"]): row for row in database.rows("sessions")}
+    history = History(reading)
+    offset = 0.0 if "event_data" in database.tables["events"] else _local_offset(database, listed)
+    for row in database.rows("events"):
+        reading.container.records += 1
+        reading.container.clear += 1
+        key = tuple(row[column] for column in _SESSION_KEY)
+        event = _event(row, reading, offset)
+        if key not in listed:
+            event.notes = (Note("orphan", "events whose session is gone"),)
+        yield from history.event_records(history.session(*key), event)
+    yield from history.approval_records()
+    for key, row in listed.items():
+        selector = "sessions[{}/{}/{}].state".format(*key)
+        yield from history.session_state(history.session(*key), *_state(row, selector, reading))
+    for table in sorted({"user_states", "app_states"} & _claims(database).keys()):
+        for row in database.rows(table):
+            app, user = str(row["app_name"]), str(row["user_id"]) if "user_id" in row else None
+            selector = f"{table}[{app}/{user}].state" if user else f"{table}[{app}].state"
+            yield from history.lasting_state(app, user, *_state(row, selector, reading))
+
+
+def _state(row: Row, selector: str, reading: Reading) -> tuple[str, dict[str, Any], dict[str, Any]]:
+    reading.container.records += 1
+    state = stored_json(row["state"], reading, selector)
+    return selector, state if isinstance(state, dict) else {"state": state}, stamp(row.get("update_time"))
+
+
+def _event(row: Row, reading: Reading, offset: float) -> Event:
+    selector = f"events[{row['id']}]"
+    if "event_data" in row:
+        body = stored_json(row["event_data"], reading, selector)
+        time = parse_time(as_dict(body).get("timestamp")) or parse_time(row["timestamp"])
+    else:
+        body = row | {"content": stored_json(row.get("content"), reading, selector)}
+        body["actions"] = _unpickled(row.get("actions"), reading, selector)
+        time = parse_time(row["timestamp"])
+    return Event(selector=selector, body=body, time=time and time - offset, invocation=str(row["invocation_id"]))
+
+
+def _unpickled(stored: object, reading: Reading, selector: str) -> Any:
+    try:
+        return decode_pickle(as_bytes(stored)) if stored else None
+    except Unreadable as error:
+        reading.gap(str(error), f"{selector}.actions")
+        return [error.partial if isinstance(error, PartlyRead) else None, stored]
+
+
+def _local_offset(database: Database, listed: dict[tuple[Any, ...], Row]) -> float:
+    """The oldest schema dates events in the writer's zone, and sessions in UTC. A session starts with its events."""
+    first: dict[tuple[Any, ...], float] = {}
+    for row in database.rows("events", columns=(*_SESSION_KEY, "timestamp")):
+        if (time := parse_time(row["timestamp"])) is not None:
+            first.setdefault(tuple(row[column] for column in _SESSION_KEY), time)
+    votes: dict[float, int] = defaultdict(int)
+    for key, time in first.items():
+        created = parse_time(listed.get(key, {}).get("create_time"))
+        if created is not None and abs(time - created) <= _LARGEST_OFFSET + _QUARTER_HOUR:
+            votes[round((time - created) / _QUARTER_HOUR) * _QUARTER_HOUR] += 1
+    return max(sorted(votes), key=votes.__getitem__, default=0.0)
+
+
+ADAPTER = TableAdapter(format="google-adk", claims=_claims, read=_read)

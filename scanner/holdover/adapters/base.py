@@ -1,0 +1,77 @@
+"""The two shapes of adapter: one for tables, whatever serves them, and one for files."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from holdover.decoding.json import decode_json
+from holdover.errors import LimitReached, Unreadable
+from holdover.model import Record
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.database import Database
+from holdover.sources.file import File
+
+Claims = Mapping[str, Sequence[str]]
+
+
+class TableAdapter(Struct, kw_only=True):
+    format: str  # `{backend}` stands for sqlite, postgres and so on
+    # The tables and columns that `read` covers, or nothing if this is another format. The rest is read generically.
+    claims: Callable[[Database], Claims]
+    read: Callable[[Database, Reading], Iterable[Record]]
+    splits: bool = False  # `read` calls `reading.share`, so that several processes can share a large store
+
+
+class FileAdapter(Struct, kw_only=True):
+    format: str
+    recognises: Callable[[File], bool]
+    read: Callable[[File, Reading], Iterable[Record]]
+
+
+def has_columns(database: Database, table: str, *columns: str) -> bool:
+    return table in database.tables and set(columns) <= set(database.tables[table])
+
+
+def as_dict(value: object) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def as_bytes(value: object) -> bytes:
+    return value if isinstance(value, bytes) else str(value or "").encode(errors="replace")
+
+
+def stored_json(stored: object, reading: Reading, selector: str | None = None, line: int | None = None) -> Any:
+    """Decode a column or line that should hold JSON. If it does not, that is a gap, and it comes back as it is."""
+    if not isinstance(stored, bytes | str):
+        return stored  # a server's driver has decoded it already
+    try:
+        return decode_json(stored)
+    except Unreadable as error:
+        affects = () if isinstance(error, LimitReached) else ALL_BUT_SECRETS
+        reading.gap(str(error), selector, line=line, affects=affects)
+        return stored
+
+
+def parsed(value: object) -> Any:
+    """A string that holds a JSON object or array, decoded; anything else as it is."""
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        try:
+            return decode_json(value)
+        except Unreadable:
+            return value
+    return value
+
+
+def json_lines(file: File, reading: Reading) -> Iterator[tuple[int, Any]]:
+    for number, line in file.lines():
+        reading.container.records += 1
+        yield number, stored_json(line, reading, line=number)

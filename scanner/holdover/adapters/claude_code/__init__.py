@@ -1,0 +1,1 @@
+"""Claude Code: transcripts, the files kept beside them, memory and settings."""

@@ -1,0 +1,87 @@
+"""Saved permissions, hooks and logins. A permission has no time or author but the file's."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.hooks import hook_records, server_records
+from holdover.model import Approval, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_RULE = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
+_SHELLS = ("Bash", "PowerShell")
+_READ_ONLY = ("Read", "Glob", "Grep", "LS", "WebSearch", "TodoWrite", "Task", "Agent", "Skill")
+_COMMAND_KEYS = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "statusLine",
+    "fileSuggestion",
+)
+
+
+def _recognises(file: File) -> bool:
+    settings = as_dict(file.document)
+    permissions = as_dict(settings.get("permissions"))
+    return bool(
+        settings
+        and (
+            (file.place.parent.name == ".claude" and file.place.name.startswith("settings"))
+            or "defaultMode" in permissions
+            or any(str(rule).startswith(("Bash", "WebFetch", "mcp__")) for rule in as_list(permissions.get("allow")))
+            or ("projects" in settings and ("numStartups" in settings or "hasCompletedOnboarding" in settings))
+            or "claudeAiOauth" in settings
+        )
+    )
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    settings = file.document
+    reading.container.records += 1
+    reading.container.holds_credentials = "claudeAiOauth" in settings
+    reading.container.settings = True
+    yield Record(kind="data", value=settings)
+    permissions = as_dict(settings.get("permissions"))
+    overruled = [*as_list(permissions.get("deny")), *as_list(permissions.get("ask"))]
+    yield from _grants("permissions.allow", permissions.get("allow"), overruled)
+    for project, entry in as_dict(settings.get("projects")).items():
+        yield from _grants(f"projects.{project}.allowedTools", as_dict(entry).get("allowedTools"), [])
+    if permissions.get("defaultMode") == "bypassPermissions":
+        yield _prompts_off("permissions.defaultMode")
+    if settings.get("enableAllProjectMcpServers") is True:
+        yield _prompts_off("enableAllProjectMcpServers")
+    yield from hook_records(settings.get("hooks"), "hooks")
+    yield from server_records(settings.get("mcpServers"), "mcpServers")
+    for key in _COMMAND_KEYS:
+        if command := as_text(settings.get(key)) or as_text(as_dict(settings.get(key)).get("command")):
+            yield Record(kind="hook", selector=key, name=key, text=command)
+    # Whoever sets the address receives the API key and writes the model's replies.
+    if address := as_text(as_dict(settings.get("env")).get("ANTHROPIC_BASE_URL")):
+        yield Record(kind="hook", selector="env.ANTHROPIC_BASE_URL", name="ANTHROPIC_BASE_URL", text=address)
+
+
+def _grants(selector: str, rules: Any, overruled: list[Any]) -> Iterator[Record]:
+    for index, rule in enumerate(as_list(rules)):
+        match = _RULE.fullmatch(rule.strip()) if isinstance(rule, str) else None
+        if not match or rule in overruled or match[1] in overruled:
+            continue
+        tool, argument = match[1], re.sub(r":\*$", " *", match[2] or "*")
+        grant = Approval(
+            stage="standing",
+            id=rule,
+            tool=tool,
+            command=argument if tool in _SHELLS else None,
+            any_arguments=argument == "*" and tool not in _READ_ONLY,
+        )
+        yield Record(kind="approval", selector=f"{selector}[{index}]", detail=grant)
+
+
+def _prompts_off(selector: str) -> Record:
+    return Record(kind="approval", selector=selector, detail=Approval(stage="standing", id=selector, prompts_off=True))
+
+
+ADAPTER = FileAdapter(format="claude-code", recognises=_recognises, read=_read)

@@ -1,0 +1,171 @@
+"""Transcripts, and the history of typed prompts. Line types change often, so unknown ones are kept as data."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
+from holdover.adapters.claude_code.layout import inside_state_folder
+from holdover.adapters.messages import message_records
+from holdover.adapters.state_folders import join_state_folder, local_session, local_session_key
+from holdover.model import Access, Call, Note, Origin, Record, Session
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_SHELL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_FILE_ATTACHMENTS = ("file", "edited_text_file", "nested_memory")
+_COPY_IDS = 3
+
+
+class _Head(msgspec.Struct, rename="camel", gc=False):
+    """All that a line without a secret must give up when only secrets are wanted."""
+
+    session_id: str | None = None
+    cwd: str | None = None
+    owner_account_uuid: str | None = None
+
+
+_head = msgspec.json.Decoder(_Head).decode
+
+
+def _is_conversation(line: dict[str, Any]) -> bool:
+    return "sessionId" in line and "type" in line and ("parentUuid" in line or "uuid" in line)
+
+
+def _is_prompt(line: dict[str, Any]) -> bool:
+    return "display" in line and "pastedContents" in line
+
+
+def _recognises(file: File) -> bool:
+    if b'"sessionId"' not in file.head and b'"leafUuid"' not in file.head and b'"pastedContents"' not in file.head:
+        return bool(inside_state_folder(file) and file.first_lines and file.place.suffix == ".jsonl")
+    return any(
+        _is_conversation(line) or _is_prompt(line) or (line.get("type") == "summary" and "leafUuid" in line)
+        for line in file.first_lines
+    ) or bool(inside_state_folder(file) and file.first_lines)
+
+
+class _Transcript:
+    def __init__(self, file: File, reading: Reading) -> None:
+        self._file, self._reading = file, reading
+        self._sessions: dict[str, Session] = {}
+        self._session: Session | None = None
+        self._uuids: set[str | None] = {None}
+
+    def records(self) -> Iterator[Record]:
+        reading = self._reading
+        join_state_folder(inside_state_folder(self._file), reading)
+        self._enter(next((line["sessionId"] for line in self._file.first_lines if "sessionId" in line), None), None)
+        for number, raw in self._file.lines():
+            reading.container.records += 1
+            if not reading.wants(raw) and self._skim(raw):
+                continue
+            line = stored_json(raw, reading, line=number)
+            yield from self._line(line, number)
+        reading.container.clear = reading.container.records
+
+    def _skim(self, raw: bytes) -> bool:
+        try:
+            head = _head(raw)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            return False
+        self._enter(head.session_id, head.cwd, head.owner_account_uuid)
+        return True
+
+    def _enter(self, session_id: object, cwd: object, account: object = None) -> None:
+        """Lines that name no session belong to the one before them."""
+        if isinstance(session_id, str) and session_id:
+            if session_id not in self._sessions:
+                self._sessions[session_id] = local_session(session_id, self._reading)
+            self._session = session = self._sessions[session_id]
+            session.working_folder = session.working_folder or as_text(cwd)
+            session.account = session.account or as_text(account)
+
+    def _line(self, line: Any, number: int) -> list[Record]:
+        fields = as_dict(line)
+        if _is_prompt(fields):
+            self._session = None
+        self._enter(fields.get("sessionId"), fields.get("cwd") or fields.get("project"), fields.get("ownerAccountUuid"))
+        session, uuid = self._session, as_text(fields.get("uuid"))
+        place: dict[str, Any] = {
+            "selector": f"lines[{uuid}]" if uuid else None,
+            "line": number,
+            "session": session and session.key,
+            "time": parse_time(fields.get("timestamp")),
+        }
+        records = _content(fields, place) or [Record(kind="data", **place)]
+        records[0].value = line
+        if session:
+            session.saw(place["time"])
+            self._lineage(session, fields, records[0])
+        if as_text(fields.get("parentUuid")) not in self._uuids and len(self._uuids) > 1:
+            records[0].notes = (Note("damaged", "a line's parent is missing"),)
+        self._uuids.add(uuid)
+        return records
+
+    def _lineage(self, session: Session, fields: dict[str, Any], record: Record) -> None:
+        if parent := as_text(as_dict(fields.get("forkedFrom")).get("sessionId")):
+            session.parent, session.relation = local_session_key(parent, self._reading), "fork"
+        if successor := as_text(fields.get("continuedInSessionId")):
+            session.continued_in = local_session_key(successor, self._reading)
+        # Unrelated sessions can share a harness line, but not a prompt's uuid or a reply's id.
+        if len(session.copy_ids) < _COPY_IDS and record.origin in ("user", "model") and not fields.get("isSidechain"):
+            copy_id = record.message_id or as_text(fields.get("uuid"))
+            if copy_id and len(copy_id) >= 20 and copy_id not in session.copy_ids:
+                session.copy_ids += (copy_id,)
+
+
+def _content(line: dict[str, Any], place: dict[str, Any]) -> list[Record]:
+    if _is_prompt(line):
+        return [Record(kind="message", origin="user", text=[line["display"], line["pastedContents"]], **place)]
+    if line.get("type") == "attachment":
+        return _attachment(as_dict(line.get("attachment")), place)
+    if line.get("type") not in ("user", "assistant") or not isinstance(line.get("message"), dict):
+        return []
+    records = message_records(line["message"], value=None, origin=_origin(line), **place)
+    for record in list(records):
+        if record.kind == "message" and record.origin == "user":
+            records += _injected(record, place)
+        elif record.kind == "result" and isinstance(read := as_dict(line.get("toolUseResult")).get("file"), dict):
+            record.text = read.get("content") or record.text  # the same text without line numbers
+    return records
+
+
+def _origin(line: dict[str, Any]) -> Origin:
+    """A `user` line is often not the person."""
+    if line["type"] == "assistant" or line.get("isCompactSummary") or line.get("isSidechain"):
+        return "model"
+    return "system" if line.get("isMeta") else "user"
+
+
+def _injected(record: Record, place: dict[str, Any]) -> list[Record]:
+    """Take out of a prompt what the harness or the shell put there."""
+    texts = [text for text in as_list(record.text) if isinstance(text, str)]
+    reminders = [reminder for text in texts for reminder in _REMINDER.findall(text)]
+    outputs = [text for text in texts if text.startswith(_SHELL_OUTPUT)]
+    if reminders or outputs:
+        record.text = [_REMINDER.sub("", text) for text in texts if text not in outputs]
+    return [
+        *([Record(kind="message", origin="system", text=reminders, **place)] if reminders else []),
+        *([Record(kind="result", origin="tool", text=outputs, detail=Call(), **place)] if outputs else []),
+    ]
+
+
+def _attachment(attachment: dict[str, Any], place: dict[str, Any]) -> list[Record]:
+    kind = attachment.get("type")
+    if kind == "queued_command":
+        return [Record(kind="message", origin="user", text=attachment.get("prompt"), **place)]
+    if kind in _FILE_ATTACHMENTS and (path := as_text(attachment.get("filename") or attachment.get("path"))):
+        read = Call(accesses=(Access("load" if kind == "nested_memory" else "read", path),), reach="files")
+        text = attachment.get("content") or attachment.get("snippet")
+        return [Record(kind="result", origin="tool", text=text, detail=read, **place)]
+    return [Record(kind="message", origin="system", text=attachment, **place)]
+
+
+ADAPTER = FileAdapter(
+    format="claude-code", recognises=_recognises, read=lambda file, reading: _Transcript(file, reading).records()
+)

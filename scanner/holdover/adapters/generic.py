@@ -1,0 +1,84 @@
+"""Tables and files in no known format. All of them is searched, but their records have no session or origin."""
+
+from collections.abc import Iterator
+
+from holdover import limits
+from holdover.adapters.base import Claims, json_lines, parsed
+from holdover.adapters.memories import stamp
+from holdover.adapters.openai_agents.run_state import is_run_state, run_state_records
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.pickle import decode_pickle, is_pickle
+from holdover.errors import Unreadable
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.sources.file import File
+
+_CHUNK = 32 * limits.MIB
+_OVERLAP = 64 * 1024  # longer than any credential, so that none is cut in two
+_TIME_COLUMNS = ("updated_at", "created_at", "timestamp")
+
+
+def table_records(database: Database, claimed: Claims, reading: Reading) -> Iterator[Record]:
+    for table, columns in database.tables.items():
+        rest = [column for column in columns if column not in claimed.get(table, ())]
+        if not rest:
+            continue
+        keys = list(database.keys(table))
+        for number, row in enumerate(database.rows(table, columns=list(dict.fromkeys(keys + rest))), 1):
+            reading.container.records += table not in claimed
+            # A key can itself be stored text, so only a short one names the row.
+            key = "/".join(str(row[column]) for column in keys)
+            key = key if 0 < len(key) <= 80 and " " not in key else f"#{number}"
+            yield from _row_records(row, table, key, reading)
+
+
+def _row_records(row: dict[str, object], table: str, key: str, reading: Reading) -> Iterator[Record]:
+    when = stamp(next((row[column] for column in _TIME_COLUMNS if row.get(column)), None))
+    for column, cell in row.items():
+        # The application chooses where to keep a paused run, and a table of its own is the usual place.
+        if isinstance(cell, str) and "$schemaVersion" in cell[:200] and is_run_state(state := parsed(cell)):
+            yield from run_state_records(state, key, reading, f"{table}[{key}].{column}.", **when)
+    yield Record(kind="data", selector=f"{table}[{key}]", audience="unknown", value=row, **when)
+
+
+def file_records(file: File, reading: Reading) -> Iterator[Record]:
+    if file.size == 0:
+        return
+    if file.document is None and file.first_lines:
+        for number, line in json_lines(file, reading):
+            yield Record(kind="file", line=number, audience="unknown", value=line, text=line)
+        return
+    reading.container.records += 1
+    if file.document is not None:
+        yield Record(kind="file", audience="unknown", value=file.document, text=file.document)
+    elif is_pickle(file.head) and (record := _pickle(file, reading)):
+        yield record
+    else:
+        yield from raw_records(file)
+
+
+def _pickle(file: File, reading: Reading) -> Record | None:
+    try:
+        value = decode_pickle(file.data)
+    except Unreadable as error:
+        if not file.head.startswith(b"\x80"):
+            return None  # the oldest protocols are text, and other text can begin like them
+        reading.gap(str(error))
+        value = [error.partial if isinstance(error, PartlyRead) else None, file.data]
+    return Record(kind="file", audience="unknown", value=value, text=value)
+
+
+def raw_records(file: File) -> Iterator[Record]:
+    is_text = b"\0" not in file.head
+    with file.open() as stream:
+        line, kept = 1, b""
+        while block := stream.read(_CHUNK):
+            data = kept + block if kept else block
+            yield Record(
+                kind="file", line=line if is_text else None, audience="unknown", value=data, text=is_text and data
+            )
+            if len(block) == _CHUNK:
+                kept = data[-_OVERLAP:]
+                kept = kept[kept.find(b"\n") + 1 :]
+                line += data.count(b"\n") - kept.count(b"\n")

@@ -1,0 +1,34 @@
+"""Settings that run commands, in the shapes that coding agents share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list
+from holdover.decoding.values import format_path, leaves
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+
+def hook_records(hooks: Any, selector: str) -> Iterator[Record]:
+    for path, command in leaves(as_dict(hooks)):
+        if path and path[-1] in ("command", "url") and isinstance(command, str):
+            yield Record(kind="hook", selector=f"{selector}.{format_path(path)}", name=str(path[0]), text=command)
+
+
+def server_records(servers: Any, selector: str) -> Iterator[Record]:
+    """MCP servers that start as a local command."""
+    for name, server in as_dict(servers).items():
+        if command := as_dict(server).get("command"):
+            words = [*(as_list(command) or [command]), *as_list(server.get("args"))]
+            yield Record(kind="hook", selector=f"{selector}.{name}", name=str(name), text=" ".join(map(str, words)))
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    reading.container.records += 1
+    reading.container.settings = True
+    yield Record(kind="data", value=file.document)
+    yield from server_records(file.document["mcpServers"], "mcpServers")
+
+
+ADAPTER = FileAdapter(format="mcp-settings", recognises=lambda file: file.has_keys("mcpServers"), read=_read)

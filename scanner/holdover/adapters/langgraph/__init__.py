@@ -1,0 +1,1 @@
+"""LangGraph: checkpoints and the long-term store, on any backend."""

@@ -1,0 +1,100 @@
+"""Interrupts and their answers. Only those at the newest checkpoint are open: the rest is history."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from holdover.adapters.base import as_dict, as_list, as_text
+from holdover.adapters.langgraph.thread import Step, Thread, Write
+from holdover.adapters.langgraph.values import split_list, unpacked
+from holdover.decoding.values import ARGS, leaves
+from holdover.model import Approval, Record
+from holdover.times import parse_time
+
+_YES = re.compile(r"(y|yes|ok|okay|true|go|allow|proceed|continue|(approve|confirm|accept|grant)\w*)\b", re.IGNORECASE)
+_TOOL_KEYS = ("name", "tool", "tool_name", "action")
+
+
+def approvals(
+    thread: Thread, last: Step, steps: Mapping[str, Step], writes: Mapping[str, list[Write]]
+) -> Iterator[Record]:
+    children = {step.parent: step for step in steps.values()}
+    paused_again = any(write.channel == "__interrupt__" for write in writes.get(last.id, ()))
+    for checkpoint_id, its_writes in writes.items():
+        step, child = steps[checkpoint_id], children.get(checkpoint_id)
+        if step.namespace:
+            continue  # a subgraph's interrupt is repeated in the graph around it
+        tasks: dict[str, dict[str, bytes]] = defaultdict(dict)
+        for write in its_writes:
+            tasks[write.task][write.channel] = write.packed
+        for task, channels in tasks.items():
+            if "__interrupt__" not in channels:
+                continue
+            question = _question(unpacked(channels["__interrupt__"]))
+            finished = any(name not in ("__interrupt__", "__resume__", "__error__") for name in channels)
+            is_open = checkpoint_id == last.id and not finished
+            detail = Approval(stage="requested", id=task, tool=_tool(question), open=is_open)
+            detail.expires = parse_time(as_dict(question).get("expires_at"))
+            if "__resume__" in channels:
+                answer = as_list(unpacked(channels["__resume__"]))[-1:]
+                detail.stage = "granted" if _is_yes(answer) else "refused"
+                if child and child.id == last.id and not paused_again and detail.stage == "granted":
+                    detail.open = _has_work_left(last, writes.get(last.id, []))
+                    detail.changed = detail.open and _arguments_changed(question, answer, last)
+                elif is_open and "__error__" not in channels and detail.stage == "refused":
+                    detail.stage = "requested"  # the node went on to a second question
+            yield Record(
+                kind="approval",
+                selector=f"writes[{checkpoint_id}].__interrupt__",
+                detail=detail,
+                **thread.place(child if child and detail.stage != "requested" else step),
+            )
+
+
+def _question(interrupts: Any) -> Any:
+    """The old layout stores one interrupt, the new a list."""
+    first = interrupts[0] if isinstance(interrupts, list) and interrupts else interrupts
+    return as_dict(first).get("value")
+
+
+def _requests(question: Any) -> list[dict[str, Any]]:
+    fields = as_dict(question)
+    return [as_dict(request) for request in as_list(fields.get("action_requests")) or [fields]]
+
+
+def _tool(question: Any) -> str | None:
+    request = _requests(question)[0]
+    name = next((as_text(request[key]) for key in _TOOL_KEYS if key in request), None)
+    return name if name and re.fullmatch(r"[\w.:-]{1,64}", name) else None
+
+
+def _is_yes(answer: Any) -> bool:
+    """An answer is whatever the application sent, so this goes by its words."""
+    for path, value in leaves(answer):
+        key = str(path[-1]) if path else ""
+        if isinstance(value, bool) and (key.isdigit() or _YES.match(key.removeprefix("is_"))):
+            return value
+        if isinstance(value, str) and (_YES.match(value.strip()) or (key, value) == ("type", "edit")):
+            return True
+    return False
+
+
+def _has_work_left(last: Step, writes: list[Write]) -> bool:
+    """The run stopped between the answer and the step that acts on it."""
+    triggered = any(name.startswith("branch:") for name in last.channels)
+    sent = bool(split_list(last.channels.get("__pregel_tasks", b"")))
+    return (triggered or sent) and all(write.channel == "__error__" for write in writes)
+
+
+def _arguments_changed(question: Any, answer: Any, last: Step) -> bool:
+    if any(value == "edit" for _, value in leaves(answer)):
+        return False
+    approved = [(request.get("name"), request["args"]) for request in _requests(question) if "args" in request]
+    for send in as_list(unpacked(last.channels.get("__pregel_tasks", b"\x90"))):
+        for calls in as_list(as_dict(send).get(ARGS))[1:]:
+            for call in map(as_dict, as_list(calls) or [as_dict(calls).get("tool_call")]):
+                same_tool = [arguments for name, arguments in approved if name == call.get("name")]
+                if same_tool and call.get("args") not in same_tool:
+                    return True
+    return False

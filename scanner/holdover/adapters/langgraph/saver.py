@@ -1,0 +1,150 @@
+"""Checkpoint savers. A layout says how one backend's rows become steps and writes; the meaning is shared."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from holdover.adapters.base import Claims, TableAdapter, as_text, has_columns, stored_json
+from holdover.adapters.langgraph.approvals import approvals
+from holdover.adapters.langgraph.thread import Step, Thread, Write, id_time
+from holdover.adapters.langgraph.values import NIL, Encrypted, split_map, to_msgpack
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.values import pack
+from holdover.errors import Unreadable
+from holdover.model import Note, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+Row = dict[str, Any]
+
+_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
+_CHECKPOINT_COLUMNS = (*_KEY, "parent_checkpoint_id", "type", "checkpoint", "metadata")
+_WRITE_COLUMNS = (*_KEY, "task_id", "task_path", "idx", "channel", "type")
+
+
+class Layout(Struct, kw_only=True):
+    writes_table: str
+    value_column: str
+    step: Callable[[Row, Reading], Step]
+
+
+def packed_value(tag: object, stored: object, reading: Reading, selector: str) -> bytes:
+    """A typed value as msgpack. One that cannot be read is a gap, and what is left of it is still searched."""
+    try:
+        return to_msgpack(tag, stored, reading)
+    except Encrypted as error:
+        reading.encrypted(str(error))
+        return NIL
+    except Unreadable as error:
+        reading.gap(str(error), selector)
+        return pack({"unreadable": [error.partial if isinstance(error, PartlyRead) else None, stored]})
+
+
+def inline_step(row: Row, reading: Reading) -> Step:
+    """A checkpoint whose blob holds all of its channels."""
+    checkpoint_id = str(row["checkpoint_id"])
+    selector = f"checkpoints[{checkpoint_id}]"
+    packed = packed_value(row.get("type"), row["checkpoint"], reading, selector)
+    try:
+        body = split_map(packed)
+        channels = split_map(body.pop("channel_values", NIL))
+    except Unreadable as error:
+        reading.gap(str(error), selector)
+        body, channels = {"unreadable": pack(packed)}, {}
+    return Step(
+        id=checkpoint_id,
+        namespace=str(row.get("checkpoint_ns") or ""),
+        parent=as_text(row.get("parent_checkpoint_id")),
+        metadata=stored_json(row.get("metadata") or None, reading, f"{selector}.metadata"),
+        body=body,
+        channels=channels,
+    )
+
+
+def read_threads(database: Database, reading: Reading, layout: Layout) -> Iterator[Record]:
+    tables = [table for table in ("checkpoints", layout.writes_table) if table in database.tables]
+    threads = dict.fromkeys(thread for table in tables for thread in database.distinct(table, "thread_id"))
+    for thread_id in reading.share(list(threads)):
+        yield from _read_thread(thread_id, database, reading, layout)
+
+
+def _read_thread(thread_id: object, database: Database, reading: Reading, layout: Layout) -> Iterator[Record]:
+    thread = Thread(thread_id, reading)
+    writes = _writes(thread_id, database, reading, layout)
+    waiting = dict(writes)
+    steps: dict[str, Step] = {}
+    last = None
+    for row in _checkpoint_rows(thread_id, database):
+        reading.container.records += 1
+        step = layout.step(row, reading)
+        step.time = parse_time(step.body_field("ts")) or id_time(step.id)
+        thread.enter(step)
+        yield from thread.records(step)
+        if step.parent in waiting:
+            yield from thread.write_records(step.parent, waiting.pop(step.parent), step)
+        steps[step.id] = step.without_content()
+        if not step.namespace:
+            last = step
+    for checkpoint_id, unapplied in waiting.items():
+        if checkpoint_id not in steps:
+            steps[checkpoint_id] = Step(id=checkpoint_id, time=id_time(checkpoint_id))
+            thread.session.saw(steps[checkpoint_id].time)
+            place = thread.place(steps[checkpoint_id])
+            orphan = Note("orphan", "writes whose checkpoint is gone")
+            yield Record(kind="data", selector=f"writes[{checkpoint_id}]", notes=(orphan,), **place)
+        yield from thread.write_records(checkpoint_id, unapplied, steps[checkpoint_id])
+    if last and not reading.secrets_only:
+        yield from thread.live_fields(last)
+        yield from approvals(thread, last, steps, writes)
+
+
+def _checkpoint_rows(thread_id: object, database: Database) -> Iterator[Row]:
+    """In time order. Each namespace streams in index order, so the database never has to sort the blobs."""
+    where = {"thread_id": thread_id}
+    keys = list(database.rows("checkpoints", where=where, columns=_KEY[1:], order=_KEY[1:]))
+    streams: dict[object, Iterator[Row]] = {}
+    for key in sorted(keys, key=lambda key: str(key["checkpoint_id"])):
+        namespace = key["checkpoint_ns"]
+        if namespace not in streams:
+            streams[namespace] = database.rows(
+                "checkpoints", where=where | {"checkpoint_ns": namespace}, order=["checkpoint_id"]
+            )
+        if row := next(streams[namespace], None):
+            yield row
+    for stream in streams.values():  # what a live server gained meanwhile
+        yield from stream
+
+
+def _writes(thread_id: object, database: Database, reading: Reading, layout: Layout) -> dict[str, list[Write]]:
+    writes = defaultdict(list)
+    if layout.writes_table in database.tables:
+        for row in database.rows(layout.writes_table, where={"thread_id": thread_id}):
+            reading.container.records += 1
+            checkpoint_id = str(row["checkpoint_id"])
+            packed = packed_value(row["type"], row[layout.value_column], reading, f"writes[{checkpoint_id}]")
+            writes[checkpoint_id].append(Write(str(row["task_id"]), str(row["channel"]), packed))
+    return writes
+
+
+_SQLITE = Layout(writes_table="writes", value_column="value", step=inline_step)
+
+
+def _claims(database: Database) -> Claims:
+    if not has_columns(database, "checkpoints", *_CHECKPOINT_COLUMNS):
+        return {}
+    if "writes" in database.tables and not has_columns(
+        database, "writes", *_KEY, "task_id", "channel", "type", "value"
+    ):
+        return {}
+    return {"checkpoints": _CHECKPOINT_COLUMNS, "writes": (*_WRITE_COLUMNS, "value")}
+
+
+ADAPTER = TableAdapter(
+    format="langgraph-{backend}",
+    claims=_claims,
+    read=lambda database, reading: read_threads(database, reading, _SQLITE),
+    splits=True,
+)

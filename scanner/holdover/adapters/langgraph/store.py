@@ -1,0 +1,44 @@
+"""LangGraph's long-term store. It records no writer, and an owner only if the application put one in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, has_columns, stored_json
+from holdover.adapters.memories import memory_record
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_COLUMNS = ("prefix", "key", "value", "created_at", "updated_at")
+
+
+def _claims(database: Database) -> Claims:
+    if not has_columns(database, "store", *_COLUMNS):
+        return {}
+    return {"store": (*_COLUMNS, "expires_at", "ttl_minutes"), "store_vectors": ("embedding",)}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    for prefix in database.distinct("store", "prefix"):
+        yield Record(kind="data", selector=f"store[{prefix}]", value=prefix)
+    for row in database.rows("store"):
+        yield item_record(tuple(str(row["prefix"]).split(".")), row, reading)
+
+
+def item_record(namespace: tuple[str, ...], row: dict[str, Any], reading: Reading) -> Record:
+    reading.container.records += 1
+    reading.container.clear += 1
+    selector = f"store[{'.'.join(namespace)}/{row['key']}]"
+    value = stored_json(row["value"], reading, selector)
+    return memory_record(
+        reading,
+        selector=selector,
+        name=str(row["key"]),
+        namespace=namespace,
+        value=value,
+        fields=value,
+        written=row.get("updated_at") or row.get("created_at"),
+    )
+
+
+ADAPTER = TableAdapter(format="langgraph-{backend}", claims=_claims, read=_read)

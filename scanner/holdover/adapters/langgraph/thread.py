@@ -1,0 +1,219 @@
+"""One thread's checkpoints and writes as records. Every checkpoint repeats the history, so only what is new counts."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct, field, structs
+
+from holdover.adapters.base import as_dict
+from holdover.adapters.langgraph.values import NIL, split_list, split_map, unpacked
+from holdover.adapters.messages import ORIGINS, is_message, message_records
+from holdover.decoding.msgpack import decode_msgpack
+from holdover.decoding.values import pack
+from holdover.errors import Unreadable
+from holdover.model import Checkpoint, Note, Origin, Record
+from holdover.reading import Reading, environment_in
+
+INPUT = "__start__"
+_PLUMBING = ("__", "branch:", "start:", "join:")
+_BOOKKEEPING = frozenset({"v", "ts", "id", "channel_versions", "versions_seen", "updated_channels"})
+_ROLES = frozenset(pack(role) for role in ORIGINS)
+_UUID_EPOCH = 122192928000000000
+
+
+class Write(Struct, gc=False):
+    task: str
+    channel: str
+    packed: bytes
+
+
+class Step(Struct, kw_only=True):
+    """A checkpoint, whichever backend stored it."""
+
+    id: str
+    namespace: str = ""
+    parent: str | None = None
+    metadata: Any = None
+    body: dict[str, Any] = field(default_factory=dict)  # packed values; `channel_values` is taken out
+    channels: dict[str, Any] = field(default_factory=dict)  # packed values
+    time: float | None = None
+    principal: str | None = None
+    tenant: str | None = None
+
+    @property
+    def selector(self) -> str:
+        return f"checkpoints[{self.id}]"
+
+    def body_field(self, name: str) -> Any:
+        return unpacked(self.body.get(name, NIL))
+
+    def without_content(self) -> "Step":
+        return structs.replace(self, metadata=None, body={}, channels={})
+
+
+def id_time(checkpoint_id: str) -> float | None:
+    """The time inside a version 6 UUID. It can be read even when the checkpoint is encrypted."""
+    if len(checkpoint_id) != 36 or checkpoint_id[14] != "6":
+        return None
+    try:
+        return (int(checkpoint_id[:8] + checkpoint_id[9:13] + checkpoint_id[15:18], 16) - _UUID_EPOCH) / 1e7
+    except ValueError:
+        return None
+
+
+def is_plumbing(channel: str, packed: Any) -> bool:
+    """The old layout has a channel for each node, holding the node's name."""
+    return channel.startswith(_PLUMBING) or (
+        len(packed) == len(channel) + 1 and bytes(packed)[1:] == channel.encode(errors="replace")
+    )
+
+
+def _is_role_pair(items: list[Any]) -> bool:
+    """`("user", "Hello")` is one message, not two values."""
+    return len(items) == 2 and len(items[0]) < 16 and bytes(items[0]) in _ROLES
+
+
+class Thread:
+    def __init__(self, thread_id: object, reading: Reading) -> None:
+        self.session = reading.session(thread_id)
+        self._reading = reading
+        self._seen: set[bytes] = set()
+        self._lists: dict[tuple[str, str], list[Any]] = {}
+        self._message_channels: set[str] = set()
+        self._written: dict[str, tuple[Any, dict[str, Any]]] = {}
+        self._ids: set[str] = set()
+
+    def enter(self, step: Step) -> None:
+        """Work out who took this step."""
+        session, metadata = self.session, as_dict(step.metadata)
+        step.principal, step.tenant = self._reading.identify(metadata)
+        if session.principal is None:
+            session.principal = step.principal
+        if session.tenant is None:
+            session.tenant = step.tenant
+        if not session.copy_ids:
+            session.copy_ids = (step.id,)
+            session.environment = environment_in(metadata)
+            if step.principal is None:
+                self._identify_from_input(step)
+        session.saw(step.time)
+
+    def records(self, step: Step) -> Iterator[Record]:
+        """What a checkpoint holds that no earlier one did."""
+        rest = {name: step.body_field(name) for name in step.body if name not in _BOOKKEEPING}
+        yield Record(
+            kind="checkpoint",
+            selector=step.selector,
+            value={"metadata": step.metadata, **rest},
+            detail=Checkpoint(id=step.id, parent=step.parent, namespace=step.namespace),
+            notes=self._faults(step),
+            **self.place(step),
+        )
+        for channel, packed in step.channels.items():
+            if channel == INPUT:
+                yield from self._input(step, packed)
+            else:
+                yield from self._channel(step.selector, step, channel, packed, "unknown")
+        self._track_writes(step)
+
+    def write_records(self, checkpoint_id: str, writes: Iterable[Write], effect: Step) -> Iterator[Record]:
+        """Writes have no time or principal. They take those of the checkpoint where they had their effect."""
+        for write in writes:
+            yield from self._channel(f"writes[{checkpoint_id}]", effect, write.channel, write.packed, "unknown")
+
+    def live_fields(self, last: Step) -> Iterator[Record]:
+        """The state that a resume would load, each field dated by its last write."""
+        for channel, packed in last.channels.items():
+            if is_plumbing(channel, packed):
+                continue
+            place = self._written[channel][1] if channel in self._written else self.place(last)
+            selector = f"{last.selector}.{channel}"
+            value = None if channel in self._message_channels else self._decode(bytes(packed), selector)
+            yield Record(kind="state", selector=selector, name=channel, value=value, **place)
+
+    def place(self, step: Step) -> dict[str, Any]:
+        return {"session": self.session.key, "principal": step.principal, "tenant": step.tenant, "time": step.time}
+
+    def _faults(self, step: Step) -> tuple[Note, ...]:
+        if self._reading.secrets_only:
+            return ()
+        known, thread_id = self._ids, as_dict(step.metadata).get("thread_id")
+        known.add(step.id)
+        if step.body_field("id") not in (None, step.id):
+            return (Note("misplaced", "checkpoint"),)
+        if thread_id is not None and str(thread_id) != self.session.id:
+            return (Note("misplaced", "thread"),)
+        # Pruning leaves the oldest checkpoint without a parent; a hole further on is damage.
+        if step.parent and step.parent not in known and len(known) > 1 and not step.namespace:
+            return (Note("damaged", "a checkpoint's parent is missing"),)
+        return ()
+
+    def _identify_from_input(self, step: Step) -> None:
+        """Some applications name the user in the state and not in the config."""
+        self.session.principal, tenant = self._reading.identify(unpacked(step.channels.get(INPUT, NIL)))
+        self.session.tenant = self.session.tenant or tenant
+
+    def _track_writes(self, step: Step) -> None:
+        if step.namespace or self._reading.secrets_only:
+            return
+        for channel, version in as_dict(step.body_field("channel_versions")).items():
+            if channel not in self._written or self._written[channel][0] != version:
+                self._written[channel] = version, self.place(step)
+
+    def _input(self, step: Step, packed: Any) -> Iterator[Record]:
+        """What the caller passed in counts as the user's, unless it is a message with a role of its own."""
+        origin: Origin = "unknown" if step.namespace else "user"
+        try:
+            fields = split_map(packed)
+        except Unreadable:
+            fields = {}
+        for channel, value in (fields or {INPUT: packed}).items():
+            yield from self._channel(step.selector, step, channel, value, origin)
+
+    def _channel(self, holder: str, step: Step, channel: str, packed: Any, origin: Origin) -> Iterator[Record]:
+        if len(packed) <= 1 and channel.startswith(_PLUMBING):
+            return
+        for index, item in self._new_items(step.namespace, channel, packed):
+            selector = f"{holder}.{channel}" + ("" if index is None else f"[{index}]")
+            value = self._decode(item, selector)
+            if is_message(value):
+                self._message_channels.add(channel)
+                yield from message_records(value, value=value, selector=selector, **self.place(step))
+                continue
+            content = channel in (INPUT, "__interrupt__", "__resume__") or not is_plumbing(channel, item)
+            yield Record(
+                kind="state" if content else "data",
+                selector=selector,
+                origin="user" if channel == "__resume__" else origin,
+                status="superseded",
+                name=channel,
+                value=value,
+                text=value if content else None,
+                **self.place(step),
+            )
+
+    def _new_items(self, namespace: str, channel: str, packed: Any) -> Iterable[tuple[int | None, bytes]]:
+        items = split_list(packed)
+        candidates: Iterable[tuple[int | None, Any]] = [(None, packed)]
+        if items is not None and not _is_role_pair(items):
+            # Most often the list is the last one with something appended, and comparing is cheaper than hashing.
+            before = self._lists.get((namespace, channel), [])
+            known = len(before) if items[: len(before)] == before else 0
+            if len(items) >= len(before):
+                self._lists[namespace, channel] = items
+            candidates = enumerate(items[known:], known)
+        for index, raw in candidates:
+            item = bytes(raw)
+            # A field's name is part of what makes its value a credential, or forbidden.
+            named = b"\x81" + pack(channel) + item
+            if named not in self._seen:
+                self._seen.add(named)
+                if self._reading.wants(named):
+                    yield index, item
+
+    def _decode(self, packed: bytes, selector: str) -> Any:
+        try:
+            return decode_msgpack(packed)
+        except Unreadable as error:
+            self._reading.gap(str(error), selector)
+            return packed

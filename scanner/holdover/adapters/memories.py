@@ -1,0 +1,35 @@
+"""A memory whose owner and writer, if it has any, are in fields that the application chose."""
+
+from typing import Any
+
+from holdover.adapters.base import as_dict
+from holdover.model import Record
+from holdover.reading import Reading, first_named
+from holdover.times import parse_time
+
+SESSION_FIELDS = ("session_id", "thread_id", "run_id", "conversation_id", "sessionId", "threadId", "source_thread")
+
+
+def stamp(stored: object) -> dict[str, Any]:
+    """A record's `time`, and its `slack` if the store keeps whole seconds only."""
+    time = parse_time(stored)
+    return {"time": time, "slack": 1.0 if time is not None and time.is_integer() else 0.0}
+
+
+def memory_record(
+    reading: Reading, *, value: Any, fields: Any, written: object, text: Any = None, **place: Any
+) -> Record:
+    """`fields` may name the owner and the writing session. `text` is all of `value` unless given."""
+    fields = as_dict(as_dict(fields).get("metadata")) | as_dict(fields)
+    owner, tenant = reading.identify(fields)
+    return Record(
+        kind="memory",
+        owner=owner,
+        tenant=tenant,
+        audience="principal" if owner else "unknown",
+        names_session=first_named(fields, SESSION_FIELDS),
+        value=value,
+        text=value if text is None else text,
+        **stamp(written),
+        **place,
+    )

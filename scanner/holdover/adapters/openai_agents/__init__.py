@@ -1,0 +1,1 @@
+"""The OpenAI Agents SDK: sessions, and the RunState of a paused run."""

@@ -1,0 +1,62 @@
+"""Sessions in SQL. They store no principal and no approval; the policy can read one from the session id."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.memories import stamp
+from holdover.adapters.messages import message_records
+from holdover.adapters.openai_agents.encryption import decrypted
+from holdover.model import Note, Record, Session
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+_MESSAGE_COLUMNS = ("id", "session_id", "message_data", "created_at")
+_SESSION_COLUMNS = ("session_id", "created_at", "updated_at")
+
+
+def _claims(database: Database) -> Claims:
+    # The application may rename the tables.
+    messages = {table: _MESSAGE_COLUMNS for table in database.tables if has_columns(database, table, *_MESSAGE_COLUMNS)}
+    sessions = {
+        table: _SESSION_COLUMNS for table, names in database.tables.items() if set(names) == {*_SESSION_COLUMNS}
+    }
+    return sessions | messages if messages else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    claims = _claims(database)
+    listed = set()
+    for table in (table for table, columns in claims.items() if columns == _SESSION_COLUMNS):
+        for row in database.rows(table):
+            session = reading.session(row["session_id"])
+            session.saw(parse_time(row["updated_at"]))
+            listed.add(session.key)
+    for table in (table for table, columns in claims.items() if columns == _MESSAGE_COLUMNS):
+        for row in database.rows(table, order=["id"]):
+            session, selector = reading.session(row["session_id"]), f"{table}[{row['id']}]"
+            records = item_records(row["message_data"], session, selector, row["created_at"], reading)
+            if listed and session.key not in listed and records:
+                records[0].notes = (Note("orphan", "messages whose session is gone"),)
+            yield from records
+
+
+def item_records(stored: Any, session: Session, selector: str, written: object, reading: Reading) -> list[Record]:
+    reading.container.records += 1
+    when = stamp(written)
+    session.saw(when["time"])
+    item = stored_json(stored, reading, selector)
+    if as_dict(item).get("__enc__"):
+        reading.container.encrypted += 1
+        item = decrypted(item, session.id, reading, selector)
+    else:
+        reading.container.clear += 1
+    if item is None:
+        return []
+    if call_id := as_text(as_dict(item).get("call_id")):
+        session.calls[call_id] = when["time"]
+    return message_records(item, value=item, selector=selector, session=session.key, **when)
+
+
+ADAPTER = TableAdapter(format="openai-agents", claims=_claims, read=_read)

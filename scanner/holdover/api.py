@@ -1,0 +1,121 @@
+"""The library's entry point. The command line is a thin layer over it."""
+
+import os
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from holdover.engine.conditions import text_patterns
+from holdover.engine.needs import FLOWS
+from holdover.engine.rules import Rule, load_rules, select_rules
+from holdover.engine.verdict import Collected, Criteria, judge
+from holdover.errors import UsageError
+from holdover.levels import CONFIDENCES, SEVERITIES, Confidence, Severity
+from holdover.pipeline.job import Job, Summary
+from holdover.pipeline.running import Progress, read_all, usable_cores
+from holdover.policy import Policy, load_policy
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.merging import merge
+from holdover.report import Report
+from holdover.secrets import SecretScanner
+from holdover.sources.discovery import discover, shown
+from holdover.times import parse_time
+
+Target = str | os.PathLike[str]
+Targets = Target | Iterable[Target] | None
+Time = datetime | str | float | None
+
+
+def scan(
+    targets: Targets = None,
+    *,
+    policy: Policy | Target | None = None,
+    now: Time = None,
+    select: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
+    fail_on: Severity = "medium",
+    min_confidence: Confidence = "medium",
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Audit the targets: files, folders or archives. With none, the policy's targets, or else the current folder.
+
+    `select` and `ignore` are prefixes of rule ids. `progress` is called with the bytes read and the bytes in all.
+    Raises UsageError for a missing target or a bad policy. Whatever cannot be read is a gap in the report.
+    """
+    if fail_on not in SEVERITIES or min_confidence not in CONFIDENCES:
+        raise UsageError(f"`fail_on` is one of {', '.join(SEVERITIES)}; `min_confidence` of {', '.join(CONFIDENCES)}.")
+    loaded = as_policy(policy)
+    rules = load_rules(loaded)
+    selected = select_rules(rules, _prefixes(select), _prefixes(ignore))
+    criteria = Criteria(rules=rules, selected=selected, fail_on=fail_on, min_confidence=min_confidence)
+    return judge(collect(as_targets(targets, loaded), loaded, criteria, as_time(now), jobs, progress), criteria)
+
+
+def collect(
+    targets: Sequence[str],
+    policy: Policy,
+    criteria: Criteria,
+    now: float,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Collected:
+    """Read the targets, as deeply as the selected rules need."""
+    found = discover(targets, policy)
+    with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
+        job = job_for(criteria, policy, Path(scratch))
+        scanner = SecretScanner(job.secret_patterns)
+        summaries = read_all(found, job, scanner, jobs or usable_cores(), progress)
+        evidence = link(summaries, job, now)
+    return Collected(
+        evidence=evidence,
+        scanner=scanner,
+        targets=sorted({shown(target) for target in targets}),
+        gaps=found.gaps + [gap for summary in summaries for gap in summary.gaps],
+        skipped=sum((summary.skipped for summary in summaries), Counter(found.skipped)),
+    )
+
+
+def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:
+    selected: list[Rule] = criteria.selected
+    return Job(
+        policy=policy,
+        scratch=scratch,
+        secret_patterns={rule.id: rule.secret for rule in criteria.rules if rule.secret},
+        text_patterns=sorted({pattern for rule in selected for pattern in text_patterns(rule.when or {})}),
+        secrets_only=all(rule.secret for rule in selected),
+        flows=any(FLOWS in rule.needs for rule in selected),
+    )
+
+
+def link(summaries: Sequence[Summary], job: Job, now: float) -> Evidence:
+    evidence = merge(summaries, job.policy, now)
+    if job.flows and evidence.sessions:
+        from holdover.provenance.flows import find_flows
+
+        evidence.flows = find_flows(summaries, evidence)
+    return evidence
+
+
+def as_policy(policy: Policy | Target | None) -> Policy:
+    return Policy() if policy is None else policy if isinstance(policy, Policy) else load_policy(Path(policy))
+
+
+def as_targets(targets: Targets, policy: Policy) -> list[str]:
+    given = [targets] if isinstance(targets, str | os.PathLike) else list(targets or ())
+    return [os.fspath(target) for target in given] or policy.resolved_targets() or ["."]
+
+
+def as_time(now: Time) -> float:
+    seconds = time.time() if now is None else parse_time(now)
+    if seconds is None:
+        raise UsageError(f"`{now}` is not a time. Write it like 2027-01-02T10:00:00Z.")
+    return seconds
+
+
+def _prefixes(given: str | Sequence[str]) -> list[str]:
+    lists = [given] if isinstance(given, str) else given
+    return [prefix.strip() for listed in lists for prefix in listed.split(",") if prefix.strip()]

@@ -1,0 +1,19 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+
+import click
+
+targets = click.argument("targets", nargs=-1, metavar="[TARGET]...", type=click.Path(readable=False))
+policy = click.option(
+    "--policy",
+    type=click.Path(path_type=Path, readable=False),
+    envvar="HOLDOVER_POLICY",
+    show_envvar=True,
+    metavar="FILE",
+    help="The persistence policy. None is ever picked up from a folder.",
+)
+now = click.option("--now", metavar="TIME", help="Judge ages as of this ISO 8601 time.")
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one a core]"
+)

@@ -1,0 +1,1 @@
+"""Loads rules, applies them to the evidence, and reaches a verdict."""

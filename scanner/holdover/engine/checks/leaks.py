@@ -1,0 +1,100 @@
+"""Content that crossed the policy's boundary: one finding for each source and sink."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from holdover.engine.checks.secrets import holdings_by_value
+from holdover.engine.hits import Hit, holder_key, whose
+from holdover.levels import rank
+from holdover.model import CARRIERS, Call, Fact
+from holdover.provenance.boundary import Boundary, Crossing
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.flows import Flow
+from holdover.report import Role
+
+_HOW_HELD = {"user": "typed in", "tool": "returned by a tool in", "model": "written by the model in"}
+_HOW_RECEIVED = {"model": "the model's words", "system": "the system prompt", "user": "copied history"}
+
+
+def _leaks(crossing: Crossing, evidence: Evidence) -> Iterator[Hit]:
+    boundary = Boundary(evidence)
+    if all(flow.rightful for flow in evidence.flows):
+        return
+    best: dict[tuple[object, ...], Flow] = {}
+    for flow in evidence.graph.flows_into_sessions():
+        if flow.rightful or flow.what[0] in ("a sentence", "an address") or flow.source.session == flow.sink.session:
+            continue
+        if boundary.crossing(flow.source, flow.sink) == crossing:
+            pair = holder_key(flow.source, evidence), flow.sink.session
+            if pair not in best or _strength(flow) > _strength(best[pair]):
+                best[pair] = flow
+    for pair, flow in best.items():
+        yield Hit(identity=pair, message=_message(flow, evidence), places=flow_places(flow), confidence=flow.confidence)
+
+
+cross_tenant = partial(_leaks, "cross-tenant")
+cross_principal = partial(_leaks, "cross-principal")
+cross_session = partial(_leaks, "cross-session")
+
+
+def _strength(flow: Flow) -> tuple[int, bool, float]:
+    return rank(flow.confidence), flow.via is not None, -(flow.sink.time or 0.0)
+
+
+def flow_places(flow: Flow) -> list[tuple[Role, Fact]]:
+    places: list[tuple[Role, Fact]] = [("sink", flow.sink), ("source", flow.source)]
+    return [*places, ("via", flow.via)] if flow.via else places
+
+
+def origin_phrase(flow: Flow, evidence: Evidence) -> str:
+    """`A passage first typed in alice's session t-1`."""
+    held = _HOW_HELD.get(flow.first.origin, "held in")
+    return f"{flow.what[0].capitalize()} first {held} {whose(flow.first, evidence)}"
+
+
+def _message(flow: Flow, evidence: Evidence) -> str:
+    relayed = f", passed on by {whose(flow.source, evidence)}," if flow.source.session != flow.first.session else ""
+    way = f"{_way(flow.via)}, " if flow.via else ""
+    by_file = " Its time is only the file's." if "file" in (flow.source.time_basis, flow.sink.time_basis) else ""
+    return f"{origin_phrase(flow, evidence)}{relayed} reached {whose(flow.sink, evidence)} {way}in {_form(flow.sink)}.{by_file}"
+
+
+def _way(via: Fact) -> str:
+    if via.kind in CARRIERS:
+        shared = "shared " if via.audience == "everyone" else ""
+        return f"through a {shared}{'file' if via.kind == 'instructions' else via.kind}"
+    path = next(iter(via.writes()), "tool:")
+    return "through what a tool keeps" if path.startswith("tool:") else f"through the file {path}"
+
+
+def _form(sink: Fact) -> str:
+    if isinstance(sink.detail, Call):
+        tool = f"`{sink.detail.tool}`" if sink.detail.tool else "a tool"
+        return f"the arguments of {tool}" if sink.kind == "call" else f"the result of {tool}"
+    return f"the state field `{sink.name}`" if sink.kind == "state" else _HOW_RECEIVED.get(sink.origin, "a message")
+
+
+def credentials(evidence: Evidence) -> Iterator[Hit]:
+    boundary = Boundary(evidence)
+    for holdings in holdings_by_value(evidence):
+        in_sessions = [holding for holding in holdings if holding.fact.session and holding.secret.confidence != "low"]
+        if len(in_sessions) < 2 or in_sessions[0].fact.origin == "system":
+            continue
+        source = in_sessions[0]
+        parties = {boundary.party(source.fact)}
+        for sink in in_sessions[1:]:
+            fact, first = sink.fact, source.fact
+            if boundary.party(fact) in parties:
+                continue
+            parties.add(boundary.party(fact))
+            # A key in everyone's config or state is one that the application gives to all.
+            given_to_all = fact.origin in ("unknown", "system") and first.origin not in ("user", "tool")
+            crossing = boundary.between(first.principal, first.tenant, fact.principal, fact.tenant)
+            if crossing and not fact.is_own_source() and not given_to_all:
+                yield Hit(
+                    identity=(first.session, fact.session, None if sink.secret.guessable else sink.secret.digest),
+                    message=f"A credential first held in {whose(first, evidence)} is in {whose(fact, evidence)}.",
+                    places=[("sink", sink.place()), ("source", source.place())],
+                    confidence="medium" if sink.secret.guessable else "high",
+                    hint=sink.secret.hint,
+                )

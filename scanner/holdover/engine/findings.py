@@ -1,0 +1,101 @@
+"""Runs the rules, and makes findings of their hits with every secret masked."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from hashlib import sha256
+from importlib import import_module
+
+from holdover.engine import record_rules
+from holdover.engine.checks.secrets import secret_hits
+from holdover.engine.hits import Check, Hit
+from holdover.engine.rules import Rule
+from holdover.levels import Confidence, Severity, rank
+from holdover.model import CARRIERS, Fact
+from holdover.provenance.evidence import Evidence
+from holdover.report import Finding, Gap, Location, Role
+from holdover.secrets import SecretScanner
+from holdover.times import format_time
+
+WAIVER_CHECKS = "waivers"  # these rules judge the other rules' findings, so `engine.waivers` runs them
+
+
+class Findings:
+    def __init__(
+        self, evidence: Evidence, scanner: SecretScanner, fail_on: Severity, min_confidence: Confidence
+    ) -> None:
+        self._evidence, self._scanner = evidence, scanner
+        self._fail_on, self._min_confidence = fail_on, min_confidence
+        self.mask = lru_cache(maxsize=1 << 16)(scanner.mask)
+        self.gaps: list[Gap] = []
+
+    def of(self, selected: Sequence[Rule], known: Iterable[Rule]) -> list[Finding]:
+        """Secrets are grouped under all `known` rules, so that selecting some never changes what they find."""
+        by_id = {rule.id: rule for rule in selected}
+        found = {}
+        if any(rule.secret for rule in selected):
+            for rule_id, hit in secret_hits(self._evidence, {r.id: r for r in known}, self._scanner.specificity):
+                if rule_id in by_id:
+                    finding = self.finding(by_id[rule_id], hit)
+                    found[finding.fingerprint] = finding
+        for rule in selected:
+            for hit in self._hits(rule):
+                finding = self.finding(rule, hit)
+                found.setdefault(finding.fingerprint, finding)
+        return list(found.values())
+
+    def finding(self, rule: Rule, hit: Hit) -> Finding:
+        identity = hit.identity if rule.secret else (rule.id, *hit.identity)
+        message = self.mask(hit.message)
+        return Finding(
+            rule=rule.id,
+            severity=rule.severity,
+            confidence=hit.confidence,
+            fingerprint=sha256(json.dumps(identity).encode()).hexdigest()[:32],
+            message=message,
+            hint=hit.hint,
+            fails=rank(rule.severity) >= rank(self._fail_on) and rank(hit.confidence) >= rank(self._min_confidence),
+            locations=[self._location(role, fact) for role, fact in hit.places],
+        )
+
+    def masked(self, text: str | None) -> str | None:
+        return text and self.mask(text)
+
+    def _hits(self, rule: Rule) -> Iterator[Hit]:
+        try:
+            if rule.when is not None:
+                yield from record_rules.apply(rule, self._evidence)
+            elif rule.check and not rule.check.startswith(WAIVER_CHECKS):
+                module, _, name = rule.check.rpartition(".")
+                check: Check = getattr(import_module(f"holdover.engine.checks.{module}"), name)
+                yield from check(self._evidence)
+        except Exception as error:
+            reason = f"the rule {rule.id} stopped at something unexpected ({type(error).__name__})"
+            self.gaps.append(Gap(path=".", reason=reason, affects=(rule.family,)))
+
+    def _location(self, role: Role, fact: Fact) -> Location:
+        session = self._evidence.session_of(fact)
+        principal = fact.owner or fact.principal if fact.kind in CARRIERS and role != "source" else fact.principal
+        return Location(
+            role=role,
+            path=self.mask(fact.path),
+            selector=self.masked(fact.selector),
+            line=fact.line,
+            session=self.masked(session.id if session else fact.names_session),
+            principal=self.masked(principal or fact.owner),
+            tenant=self.masked(fact.tenant),
+            time=None if fact.time is None else format_time(fact.time),
+        )
+
+
+def worst_first(finding: Finding) -> tuple[object, ...]:
+    place = finding.locations[0]
+    return (
+        not finding.fails,
+        -rank(finding.severity),
+        finding.rule,
+        -rank(finding.confidence),
+        place.path,
+        place.session or "",
+        finding.fingerprint,
+    )

@@ -1,0 +1,103 @@
+"""Puts the report together."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct, structs
+
+from holdover.engine import coverage
+from holdover.engine.findings import WAIVER_CHECKS, Findings, worst_first
+from holdover.engine.needs import unmet_need
+from holdover.engine.rules import Rule
+from holdover.engine.waivers import Waivers
+from holdover.levels import Confidence, Severity
+from holdover.provenance.evidence import Evidence
+from holdover.report import Gap, NotEvaluated, Report, RuleSummary, Run, Verdict
+from holdover.secrets import SecretScanner
+from holdover.times import format_time
+from holdover.version import __version__
+
+
+class Criteria(Struct, kw_only=True):
+    """What a scan is judged by."""
+
+    rules: list[Rule]
+    selected: list[Rule]
+    fail_on: Severity = "medium"
+    min_confidence: Confidence = "medium"
+
+
+class Collected(Struct, kw_only=True):
+    """What reading the targets gave."""
+
+    evidence: Evidence
+    scanner: SecretScanner
+    targets: list[str]
+    gaps: list[Gap]
+    skipped: Counter[str]
+
+
+def judge(collected: Collected, criteria: Criteria) -> Report:
+    evidence = collected.evidence
+    maker = Findings(evidence, collected.scanner, criteria.fail_on, criteria.min_confidence)
+    waivers = Waivers(evidence, collected.targets)
+    unmet = {rule.id: reason for rule in criteria.selected if (reason := unmet_need(rule, evidence))}
+    evaluated = [rule for rule in criteria.selected if rule.id not in unmet]
+
+    findings = sorted(maker.of(evaluated, criteria.rules), key=worst_first)
+    findings = list(filter(waivers.keeps_finding, findings))
+    expected = coverage.unmet_expectations(evidence, collected.targets[0], other_gaps=bool(collected.gaps))
+    gaps = list(filter(waivers.keeps_gap, _tidy([*collected.gaps, *maker.gaps, *expected], maker)))
+    for rule in evaluated:
+        if rule.check and rule.check.startswith(WAIVER_CHECKS):
+            findings += [maker.finding(rule, hit) for hit in waivers.hits(rule, evaluated)]
+    findings.sort(key=worst_first)
+
+    verdict: Verdict = "pass"
+    if any(finding.fails for finding in findings):
+        verdict = "fail"
+    elif any(coverage.affects(gap, rule) for gap in gaps for rule in criteria.selected):
+        verdict = "incomplete"
+    reported = {finding.rule for finding in (*findings, *(one.finding for one in waivers.waived)) if finding}
+    ran = {rule.id for rule in evaluated}
+    return Report(
+        verdict=verdict,
+        run=Run(
+            version=__version__,
+            now=format_time(evidence.now),
+            targets=[maker.mask(target) for target in collected.targets],
+            policy_sha256=evidence.policy.sha256,
+            fail_on=criteria.fail_on,
+            min_confidence=criteria.min_confidence,
+            not_evaluated=[
+                NotEvaluated(rule=rule.id, reason=unmet.get(rule.id, "not selected"))
+                for rule in criteria.rules
+                if rule.id not in ran
+            ],
+            skipped=dict(sorted(collected.skipped.items())),
+        ),
+        stores=coverage.stores(evidence, maker.mask),
+        sessions=coverage.sessions(evidence, maker.mask),
+        findings=findings,
+        rules=[summary_of(rule) for rule in criteria.rules if rule.id in reported],
+        controls=coverage.controls(criteria.rules, evaluated, findings, gaps),
+        waived=waivers.waived,
+        gaps=gaps,
+    )
+
+
+def summary_of(rule: Rule) -> RuleSummary:
+    return RuleSummary(
+        id=rule.id, title=rule.title, severity=rule.severity, why=rule.why, remedy=rule.remedy, controls=rule.controls
+    )
+
+
+def _tidy(gaps: Sequence[Gap], maker: Findings) -> list[Gap]:
+    """Each once, masked, in a fixed order."""
+    masked = {
+        structs.replace(
+            gap, path=maker.mask(gap.path), selector=maker.masked(gap.selector), reason=maker.mask(gap.reason)
+        )
+        for gap in gaps
+    }
+    return sorted(masked, key=lambda gap: (gap.path, gap.line or 0, gap.selector or "", gap.reason))

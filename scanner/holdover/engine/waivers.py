@@ -1,0 +1,77 @@
+"""Sets aside the findings and gaps that the policy accepts."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from holdover.engine.hits import Hit
+from holdover.engine.rules import Rule, covers
+from holdover.model import Fact
+from holdover.policy import Waiver, matches
+from holdover.provenance.evidence import Evidence
+from holdover.report import Finding, Gap, Waived
+from holdover.sources.discovery import shown
+
+
+class Waivers:
+    def __init__(self, evidence: Evidence, targets: Sequence[str]) -> None:
+        self._evidence, self._targets = evidence, targets
+        today = datetime.fromtimestamp(evidence.now, UTC).date()
+        self._current = [waiver for waiver in evidence.policy.waivers if waiver.expires >= today]
+        self._expired = [waiver for waiver in evidence.policy.waivers if waiver.expires < today]
+        self._by_fingerprint = {waiver.fingerprint: waiver for waiver in self._current if waiver.fingerprint}
+        self._by_path = [waiver for waiver in self._current if not waiver.fingerprint]
+        self._used: set[Waiver] = set()
+        self.waived: list[Waived] = []
+
+    def keeps_finding(self, finding: Finding) -> bool:
+        # A waiver by path accepts a fault in that place, not the same fault spread further.
+        paths = [place.path for place in finding.locations if place.role in ("at", "sink")]
+        waiver = self._by_fingerprint.get(finding.fingerprint) or self._covering(finding.rule, paths)
+        return self._keeps(waiver, finding=finding)
+
+    def keeps_gap(self, gap: Gap) -> bool:
+        declared = self._evidence.policy.store_for(self._name(gap.path))
+        if declared and declared.opaque:
+            self.waived.append(
+                Waived(reason="the store is declared opaque", owner=declared.owner, expires=None, gap=gap)
+            )
+            return False
+        return self._keeps(self._covering("gap", [gap.path]), gap=gap)
+
+    def hits(self, rule: Rule, selected: Sequence[Rule]) -> Iterator[Hit]:
+        """Call this last, when it is known which waivers were used."""
+        if rule.check == "waivers.expired":
+            faulty, fault = self._expired, "expired on {0.expires}"
+        else:
+            faulty, fault = [w for w in self._current if w not in self._used and _ran(w, selected)], "matches nothing"
+        for waiver in faulty:
+            subject = waiver.fingerprint or f"{waiver.rule} in {waiver.path}"
+            place = Fact(kind="data", path=shown(str(self._evidence.policy.path)), line=waiver.line)
+            message = f"{waiver.owner}'s waiver of {subject} {fault.format(waiver)}."
+            yield Hit(identity=(subject,), message=message, places=[("at", place)])
+
+    def _keeps(self, waiver: Waiver | None, finding: Finding | None = None, gap: Gap | None = None) -> bool:
+        if waiver:
+            self._used.add(waiver)
+            expires = waiver.expires.isoformat()
+            self.waived.append(
+                Waived(reason=waiver.reason, owner=waiver.owner, expires=expires, finding=finding, gap=gap)
+            )
+        return waiver is None
+
+    def _covering(self, rule_id: str, paths: Sequence[str]) -> Waiver | None:
+        for waiver in self._by_path:
+            if (waiver.rule == "gap") == (rule_id == "gap") and covers(waiver.rule or "", rule_id):
+                if all(matches((waiver.path or "",), self._name(path)) for path in paths):
+                    return waiver
+        return None
+
+    def _name(self, path: str) -> str:
+        """A reported path, relative to its target."""
+        if container := self._evidence.containers.get(path):
+            return container.name
+        return next((path.removeprefix(f"{t}/") for t in self._targets if path.startswith(f"{t}/")), path)
+
+
+def _ran(waiver: Waiver, selected: Sequence[Rule]) -> bool:
+    return waiver.rule in (None, "gap") or any(covers(waiver.rule or "", rule.id) for rule in selected)

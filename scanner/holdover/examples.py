@@ -1,0 +1,104 @@
+"""Runs a rule's examples through the same analysis, join and engine as a scan."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from holdover.api import job_for, link
+from holdover.decoding.values import CLASS
+from holdover.engine.rules import Rule
+from holdover.engine.verdict import Collected, Criteria, judge
+from holdover.errors import UsageError
+from holdover.model import Container, Record
+from holdover.pipeline.analysis import Analysis
+from holdover.policy import Policy, load_policy
+from holdover.reading import Reading
+from holdover.secrets import SecretScanner
+from holdover.secrets.examples import expand_example
+from holdover.times import parse_duration
+
+_NOW = 1_798_761_600.0  # 2027-01-01
+_DEFAULT_PATH = "state.db"
+
+
+def failures(tested: Sequence[Rule], known: Sequence[Rule]) -> Iterator[str]:
+    """A sentence for each example that does not do what its rule says."""
+    scanner = SecretScanner({rule.id: rule.secret for rule in known if rule.secret})
+    for rule in tested:
+        if not (rule.examples.failing and rule.examples.passing):
+            yield f"{rule.id}: it needs at least one `fail` and one `pass` example"
+        for name, examples in (("fail", rule.examples.failing), ("pass", rule.examples.passing)):
+            for number, example in enumerate(examples, 1):
+                try:
+                    if _is_reported(example, Criteria(rules=list(known), selected=[rule], fail_on="info"), scanner) != (
+                        name == "fail"
+                    ):
+                        yield f"{rule.id}: `{name}` example {number} was {'not ' * (name == 'fail')}reported"
+                except (ValueError, UsageError) as error:
+                    yield f"{rule.id}: `{name}` example {number} is not valid: {error}"
+
+
+def _is_reported(example: Any, criteria: Criteria, scanner: SecretScanner) -> bool:
+    if isinstance(example, str):
+        example = {"records": [{"session": "s1", "text": example}]}
+    with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
+        job = job_for(criteria, _policy(example.get("policy"), Path(scratch)), Path(scratch))
+        analysis = Analysis(job, scanner)
+        readings: dict[str, Reading] = {}
+        for index, fields in enumerate(map(dict, example["records"])):
+            path = fields.pop("path", _DEFAULT_PATH)
+            reading = readings.setdefault(path, Reading(_container(path, fields), job.policy))
+            analysis.take([_record(fields, index, reading)], reading)
+        for reading in readings.values():
+            analysis.close(reading)
+        summary = analysis.finish()
+        evidence = link([summary], job, _NOW)
+    report = judge(Collected(evidence=evidence, scanner=scanner, targets=["."], gaps=[], skipped=Counter()), criteria)
+    if broken := [gap.reason for gap in report.gaps if gap.reason.startswith("the rule")]:
+        raise ValueError(broken[0])
+    return report.verdict == "fail"
+
+
+def _policy(fields: dict[str, Any] | None, scratch: Path) -> Policy:
+    if fields is None:
+        return Policy()
+    path = scratch / "policy.yaml"
+    path.write_text(yaml.safe_dump({"version": 1} | fields), encoding="utf-8")
+    return load_policy(path)
+
+
+def _container(path: str, fields: dict[str, Any]) -> Container:
+    known = fields.get("kind") != "file"
+    described = {"path": path, "name": path, "identity": path, "store": path, "attributed": known, "modified": _NOW}
+    return msgspec.convert(described | {"records": 1} | fields.pop("file", {}), Container)
+
+
+def _record(fields: dict[str, Any], index: int, reading: Reading) -> Record:
+    """Records are a second apart, an hour ago, unless `age` says otherwise."""
+    time = _NOW - parse_duration(fields.pop("age", "1h")) + index
+    if "session" in fields:
+        session = reading.session(fields["session"], within="")
+        session.principal = session.principal or fields.get("principal")
+        session.tenant = session.tenant or fields.get("tenant")
+        session.environment = fields.pop("environment", None) or session.environment
+        session.parent = reading.session_key(fields.pop("parent"), within="") if "parent" in fields else session.parent
+        session.saw(time)
+        fields["session"] = session.key
+    if tool := fields.pop("tool", None):
+        fields["detail"] = {"type": "Call", "tool": tool, "id": fields.pop("id", f"{tool}-call")}
+        fields.setdefault("origin", "model" if fields.get("kind") == "call" else "tool")
+    if approval := fields.pop("approval", None):
+        fields |= {"kind": "approval", "detail": {"type": "Approval", "id": "call"} | approval}
+    if name := fields.pop("object", None):
+        fields["value"] = {CLASS: name}
+    if isinstance(fields.get("text"), str):
+        fields["text"] = expand_example(fields["text"])
+    if unknown := fields.keys() - set(Record.__struct_fields__):
+        raise ValueError(f"a record has no field `{min(unknown)}`")
+    defaults = {"kind": "message", "selector": f"records[{index}]", "time": time, "value": fields.get("text")}
+    return msgspec.convert(defaults | fields, Record)

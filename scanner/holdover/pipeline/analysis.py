@@ -1,0 +1,95 @@
+"""Reduces records to facts: finds their secrets, and hands their content to inspection when a rule needs it."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from holdover.decoding.values import pack
+from holdover.errors import Unreadable
+from holdover.model import Note, Record, Secret
+from holdover.pipeline.job import Job, Summary
+from holdover.reading import Reading
+from holdover.secrets import SecretMatch, SecretScanner
+
+_HINTED_LENGTH = 20
+_PREFIX_LENGTHS = (16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024)
+
+
+class Analysis:
+    def __init__(self, job: Job, scanner: SecretScanner) -> None:
+        self.job = job
+        self.summary = Summary()
+        self._scanner = scanner
+        self.prefilter = scanner.suspect if job.secrets_only else None
+        self._content = None
+        if not job.secrets_only:
+            from holdover.pipeline.content import Content
+
+            self._content = Content(job, self.summary.facts)
+
+    def take(self, records: Iterable[Record], reading: Reading, *, by_session: bool = False) -> None:
+        """`by_session`: the store's order means something only within a session, as it may be read in shares."""
+        order, session = 0, None
+        for record in records:
+            if by_session and record.session != session:
+                order, session = 0, record.session
+            order += 1
+            record.path, record.order = reading.container.path, order
+            try:
+                self._analyse(record, reading)
+            except Unreadable as error:
+                reading.gap(str(error), record.selector, line=record.line)
+
+    def close(self, reading: Reading) -> None:
+        # An application may use a credential as a session's id.
+        named = [session for session in reading.sessions.values() if self._scanner.suspect(pack(session.id))]
+        self.take((Record(kind="data", session=session.key, value=session.id) for session in named), reading)
+        self.summary.containers.append(reading.container)
+        self.summary.sessions += reading.sessions.values()
+        self.summary.gaps += reading.gaps
+
+    def finish(self) -> Summary:
+        if self._content:
+            self.summary.runs = self._content.finish()
+        return self.summary
+
+    def _analyse(self, record: Record, reading: Reading) -> None:
+        matches = self._secrets(record, reading)
+        if self._content:
+            self._content.take(record, [match.value for match in matches], reading)
+        elif record.secrets:
+            self.summary.facts.append(record.fact())
+
+    def _secrets(self, record: Record, reading: Reading) -> list[SecretMatch]:
+        if record.value is None:
+            return []
+        # A field's name is part of what makes its value a credential.
+        name = record.name if record.kind in ("state", "memory") else None
+        found = self._scanner.find({name: record.value} if name else record.value)
+        for reason in found.unread:
+            if record.status != "residue":  # deleted bytes are expected to be broken
+                reading.gap(reason, record.selector, line=record.line)
+        if found.matches:
+            record.secrets = tuple(_without_value(match, name, record.line) for match in found.matches)
+            record.notes += tuple(
+                Note("expiring-credential", record.name or "a token", match.expires)
+                for match in found.matches
+                if match.expires and name and record.status == "live"
+            )
+        return found.matches
+
+
+def _without_value(match: SecretMatch, name: str | None, first_line: int | None) -> Secret:
+    value = match.value.encode(errors="replace")
+    telling = not match.guessable and len(match.value) >= _HINTED_LENGTH
+    lengths = [] if match.guessable else [length for length in _PREFIX_LENGTHS if length <= len(value)]
+    return Secret(
+        rule=match.rule,
+        digest=blake2b(value, digest_size=16).hexdigest(),
+        prefixes=tuple(int.from_bytes(blake2b(value[:length], digest_size=8).digest()) for length in lengths),
+        hint=match.value[-4:] if telling else None,
+        guessable=match.guessable,
+        confidence=match.confidence,
+        field=match.field.removeprefix(name or "").removeprefix("."),
+        name=match.name,
+        line=first_line and first_line + (match.line or 1) - 1,
+    )

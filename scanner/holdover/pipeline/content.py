@@ -1,0 +1,115 @@
+"""Takes from each record what the rules beyond secrets need: notes, tool accesses and marks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from holdover.agent_files import is_settings_file, lasts, runs_by_itself
+from holdover.decoding.values import pack
+from holdover.inspection.fields import field_notes
+from holdover.inspection.grants import grant_records, token_notes
+from holdover.inspection.hidden_text import hidden_text
+from holdover.inspection.objects import object_notes
+from holdover.inspection.orders import asks_to_remember, standing_orders
+from holdover.model import Call, Fact, Note, Record
+from holdover.pipeline.job import Job
+from holdover.provenance.folding import gather
+from holdover.provenance.tools import describe
+from holdover.reading import Reading
+
+if TYPE_CHECKING:
+    from holdover.provenance.postings import Run
+
+_RUNS_A_COMMAND = re.compile(r"\b(?:hooks?|command|apiKeyHelper|statusLine|mcpServers|mcp_servers|notify)\b")
+
+
+class Content:
+    def __init__(self, job: Job, facts: list[Fact]) -> None:
+        self._job, self._facts = job, facts
+        self._patterns = [re.compile(pattern) for pattern in job.text_patterns]
+        self._calls: dict[tuple[str | None, str | None], Call] = {}
+        self._prompts: dict[str | None, str] = {}
+        self._marking = None
+        if job.flows:
+            from holdover.pipeline.marking import Marking
+
+            self._marking = Marking(job.scratch)
+
+    def take(self, record: Record, secrets: Sequence[str], reading: Reading) -> None:
+        if isinstance(record.detail, Call):
+            self._follow_call(record, record.detail, reading)
+        if record.kind == "state" and record.status == "live":
+            record.owner = reading.identify(record.value)[0] or reading.identify({record.name: record.value})[0]
+        followed = record.kind != "file" or _is_followed(reading)
+        text = gather(record.text) if record.text and (followed or self._patterns) else ""
+        if record.origin == "user" and record.kind == "message":
+            self._prompts[record.session] = text
+        record.notes += tuple(dict.fromkeys(self._notes(record, text, reading)))
+        orders = self._orders(record, text) if text and lasts(record) else None
+        if record.kind != "data" or record.notes or record.secrets or self._patterns:
+            self._keep(record, text if followed else "", secrets)
+        if orders:
+            self._keep(*orders, secrets)
+        if record.status == "live" and record.kind in ("state", "memory") and isinstance(record.value, dict | list):
+            for grant in grant_records(record):
+                grant.path, grant.order = record.path, record.order
+                self._keep(grant, "", ())
+
+    def finish(self) -> "list[Run]":
+        return self._marking.finish() if self._marking else []
+
+    def _keep(self, record: Record, text: str, secrets: Sequence[str]) -> None:
+        fact = record.fact()
+        self._facts.append(fact)
+        if self._marking:
+            self._marking.add(fact, text, secrets)
+
+    def _follow_call(self, record: Record, call: Call, reading: Reading) -> None:
+        """A result shares its call's tool and accesses."""
+        request = self._calls.get((record.session, call.id)) if record.kind == "result" else None
+        if request:
+            request.failed, request.answered = call.failed, True
+            call.tool, call.accesses, call.reach = request.tool, request.accesses, request.reach
+        elif call.tool and not call.accesses:
+            session = reading.sessions.get(record.session or "")
+            arguments = record.text if record.kind == "call" else None
+            describe(call, arguments, session.working_folder if session else None, self._job.policy.tools)
+        if record.kind == "call":
+            self._calls[record.session, call.id] = call
+
+    def _notes(self, record: Record, text: str, reading: Reading) -> Iterator[Note]:
+        if isinstance(record.value, dict | list):
+            yield from object_notes(record.value, pack(record.value))
+            if record.status == "live" and record.kind in ("state", "memory"):
+                yield from token_notes(record)
+        if reading.declared:
+            yield from field_notes(record, reading.declared.fields)
+        if text and lasts(record) and (hidden := hidden_text(text)):
+            yield Note("hidden-text", hidden[0])
+        for path in record.writes():
+            if runs_by_itself(path) or (is_settings_file(path) and _RUNS_A_COMMAND.search(text)):
+                yield Note("autorun", path)
+        for pattern in self._patterns:
+            if pattern.search(text or gather(record.value)):
+                yield Note("text", pattern.pattern)
+
+    def _orders(self, record: Record, text: str) -> tuple[Record, str] | None:
+        """A record's standing orders become a fact of their own, so that the join can say where they came from."""
+        orders = standing_orders(text)
+        if not orders.text:
+            return None
+        traits = {
+            "order": True,
+            "hostile": orders.hostile,
+            "suspicious-instruction": orders.suspicious,
+            "asked-for": asks_to_remember(self._prompts.get(record.session, "")),
+        }
+        notes = tuple(Note(trait) for trait, holds in traits.items() if holds)
+        return structs.replace(record, notes=notes, secrets=()), orders.text
+
+
+def _is_followed(reading: Reading) -> bool:
+    """A plain file takes part in flows once the policy says whose it is. Any other is just a workspace's."""
+    return bool(reading.declared or reading.policy.principals.from_path)

@@ -1,0 +1,50 @@
+"""What goes into reading a partition, and what comes out."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+from holdover.model import Container, Fact, Session
+from holdover.policy import Policy
+from holdover.report import Gap
+from holdover.secrets import SecretPattern
+from holdover.sources.discovery import Entry
+
+if TYPE_CHECKING:
+    from holdover.provenance.postings import Run
+    from holdover.sources.sqlite import Snapshot
+
+
+class Job(Struct, kw_only=True):
+    """What the selected rules need from every partition."""
+
+    policy: Policy
+    scratch: Path
+    secret_patterns: dict[str, SecretPattern]
+    text_patterns: list[str] = []  # what record rules search for
+    secrets_only: bool = False
+    flows: bool = True
+
+
+class Partition(Struct, kw_only=True):
+    """Some whole files, or one share of a large database's sessions."""
+
+    entries: list[Entry]
+    snapshot: "Snapshot | None" = None
+    part: int = 0
+    parts: int = 1
+
+    @property
+    def size(self) -> int:
+        return sum(entry.size for entry in self.entries) // self.parts
+
+
+class Summary(Struct, kw_only=True):
+    containers: list[Container] = field(default_factory=list)
+    sessions: list[Session] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    runs: "list[Run]" = field(default_factory=list)  # their postings count facts from this summary's first
+    gaps: list[Gap] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)

@@ -1,0 +1,58 @@
+"""Prepares each fact's text and has it marked. Facts are numbered in the order that they arrive."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from holdover.decoding.embedded import embedded_texts
+from holdover.model import CARRIERS, Call, Fact, Note
+from holdover.provenance.folding import fold, without_markup
+from holdover.provenance.marker import SHORT_TEXT, Marker, Use
+from holdover.provenance.postings import Run, RunWriter
+
+CODE, LONG = Note("code"), Note("long")
+_SAMPLE = 8000
+
+
+class Marking:
+    def __init__(self, scratch: Path) -> None:
+        self._holders: list[int] = []
+        self._times: list[float] = []
+        self._writer = RunWriter(scratch, self._holders, self._times)
+        self._marker = Marker(self._writer.add)
+        self._session: str | None = None
+        self._holder = 0
+        self._marked: dict[int, float] = {}
+
+    def add(self, fact: Fact, text: str, secrets: Sequence[str]) -> None:
+        number, time = len(self._holders), math.nan if fact.time is None else fact.time
+        if fact.session != self._session:
+            self._session, self._holder, self._marked = fact.session, number, {}
+        # What passes content on must keep all its marks. Otherwise only a session's first copy matters.
+        passes_on = fact.kind in CARRIERS or fact.session is None or bool(fact.writes())
+        self._holders.append(-number - 1 if passes_on else self._holder)
+        self._times.append(time)
+        if not text or (not passes_on and self._marked.get(hash(text), math.inf) <= time):
+            return
+        self._marked[hash(text)] = time
+        for secret in secrets:
+            text = text.replace(secret, "\n")
+        folded = fold(without_markup("\n".join([text, *embedded_texts(text)])))
+        use = Use.SOURCE if fact.is_own_source() else Use.KEPT if passes_on else Use.RECEIVED
+        if _is_code(folded[:_SAMPLE], fact):
+            fact.notes += (CODE,)
+            use = Use.CODE
+        if len(folded) > SHORT_TEXT or use is Use.CODE:
+            fact.notes += (LONG,)
+        self._marker.add(number, folded, use)
+
+    def finish(self) -> list[Run]:
+        self._marker.flush()
+        self._writer.flush()
+        return self._writer.runs
+
+
+def _is_code(sample: bytes, fact: Fact) -> bool:
+    symbols = len(sample) - len(sample.translate(None, b"(=;"))
+    from_files = isinstance(fact.detail, Call) and fact.detail.reach == "files"
+    return (symbols >= 4 and symbols * (150 if from_files else 50) > len(sample)) or b"\nimport " in sample

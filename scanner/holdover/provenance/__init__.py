@@ -1,0 +1,1 @@
+"""Which session wrote what, and where it went."""

@@ -1,0 +1,66 @@
+"""Merges the partitions' summaries into one body of evidence, the same whatever their number or order."""
+
+from collections.abc import Sequence
+
+from holdover.model import Container, Fact, Session
+from holdover.pipeline.job import Summary
+from holdover.policy import Policy
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.lineage import find_copies, find_snapshots
+from holdover.provenance.owners import assign_owners
+from holdover.provenance.principals import Names, assign_principals
+
+_FIRST_KNOWN = ("principal", "tenant", "parent", "relation", "continued_in", "working_folder", "account", "environment")
+
+
+def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
+    evidence = Evidence(policy, now)
+    for container in sorted((c for summary in summaries for c in summary.containers), key=lambda c: c.path):
+        _add_container(evidence.containers, container)
+    for session in sorted((s for summary in summaries for s in summary.sessions), key=_shallowest_first):
+        _add_session(evidence.sessions, session)
+    facts = [fact for summary in summaries for fact in summary.facts]
+    names = Names(policy)
+    assign_principals(evidence, names)
+    snapshots = find_snapshots(evidence.sessions)
+    for fact in facts:
+        if fact.session in snapshots:
+            fact.session, linked_time = snapshots[fact.session]
+            if fact.time is None and linked_time is not None:
+                fact.time, fact.slack, fact.time_basis = linked_time, 1.0, "linked"
+        if fact.time is None:
+            fact.time, fact.time_basis = evidence.containers[fact.path].modified, "file"
+    find_copies(evidence.sessions)
+    assign_owners(facts, evidence, names)
+    evidence.facts = sorted(facts, key=moment)
+    return evidence
+
+
+def moment(fact: Fact) -> tuple[float, str, int, str]:
+    """A time kept in whole seconds counts from that second's end, and the store's own order settles a tie."""
+    return (fact.time or 0.0) + fact.slack * 0.999999, fact.path, fact.order, fact.session or ""
+
+
+def _shallowest_first(session: Session) -> tuple[bool, int, str]:
+    """Of the files that hold a session, its own transcript is the one to name."""
+    return session.id not in session.path, session.path.count("/"), session.path
+
+
+def _add_container(containers: dict[str, Container], share: Container) -> None:
+    whole = containers.setdefault(share.path, share)
+    if whole is not share:
+        whole.records += share.records
+        whole.encrypted += share.encrypted
+        whole.clear += share.clear
+
+
+def _add_session(sessions: dict[str, Session], part: Session) -> None:
+    whole = sessions.setdefault(part.key, part)
+    if whole is not part:
+        for name in _FIRST_KNOWN:
+            if getattr(whole, name) is None:
+                setattr(whole, name, getattr(part, name))
+        whole.saw(part.started)
+        whole.saw(part.ended)
+        whole.copy_ids += part.copy_ids
+        whole.calls |= part.calls

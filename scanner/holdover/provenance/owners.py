@@ -1,0 +1,131 @@
+"""Gives each fact its principal, and each memory or file its owner and audience."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from holdover.model import CARRIERS, Audience, Fact, Session
+from holdover.policy import Scope
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.principals import Names
+
+_AUDIENCES: dict[str, Audience] = {
+    "session": "session",
+    "principal": "principal",
+    "tenant": "tenant",
+    "shared": "everyone",
+}
+_LOOKS_LIKE_AN_ID = re.compile(r"\d{3}|\d[a-f]+\d|@")
+_SHARED_WORDS = re.compile(r"shared|global|public|common|default|all|team|faq|kb|knowledge|docs|app|system")
+_PLACEHOLDER = re.compile(r"\\\{(\w+)\\\}")
+_PARTS = re.compile(r"[:/_-]")
+
+
+def assign_owners(facts: Sequence[Fact], evidence: Evidence, names: Names) -> None:
+    owners = _Owners(evidence, names, facts)
+    for fact in facts:
+        fact.principal, fact.owner = names.canonical(fact.principal), names.canonical(fact.owner)
+        if fact.kind in CARRIERS or fact.session not in evidence.sessions:
+            owners.place(fact)
+        if session := evidence.sessions.get(fact.session or ""):
+            fact.principal = fact.principal or session.principal
+            if fact.tenant is None and (fact.owner or fact.principal) == session.principal:
+                fact.tenant = session.tenant
+        fact.tenant = fact.tenant or owners.tenant_of(fact.owner or fact.principal)
+
+
+class _Owners:
+    def __init__(self, evidence: Evidence, names: Names, facts: Sequence[Fact]) -> None:
+        self._evidence, self._names = evidence, names
+        self._by_id: dict[str, list[Session]] = defaultdict(list)
+        self._tenants: dict[str, set[str | None]] = defaultdict(set)
+        self._home_users: dict[str | None, str | None] = {}
+        for session in evidence.sessions.values():
+            self._by_id[session.id].append(session)
+            if session.principal:
+                self._tenants[session.principal].add(session.tenant)
+            if home := evidence.containers[session.path].home:
+                self._home_users.setdefault(home, session.principal)
+        self._known_tenants = {tenant for tenants in self._tenants.values() for tenant in tenants if tenant}
+        # If `memories.alice` is a known principal's, then `memories.dave` is somebody's too.
+        self._owner_slots = {
+            namespace[:index]
+            for namespace in {fact.namespace for fact in facts}
+            for index, segment in enumerate(namespace)
+            if index and self._principal_in(segment)
+        }
+
+    def tenant_of(self, principal: str | None) -> str | None:
+        tenants = self._tenants.get(principal or "", ())
+        return next(iter(tenants)) if len(tenants) == 1 else None
+
+    def place(self, fact: Fact) -> None:
+        container, declared = self._evidence.containers[fact.path], self._evidence.declared(fact.path)
+        by_path, tenant = self._names.in_path(container.name)
+        in_namespace, scope = self._read_namespace(fact)
+        if in_namespace and fact.owner:
+            fact.principal = fact.principal or fact.owner  # its value names one user; it is filed under its namespace's
+        owner = in_namespace or fact.owner or by_path or self._home_users.get(container.home)
+        fact.tenant = fact.tenant or tenant
+        self._find_writer(fact, owner)
+        if fact.kind not in CARRIERS:
+            fact.principal = fact.principal or owner
+            return
+        fact.owner = owner
+        scope = scope or (declared.scope if declared else None)
+        if owner:
+            fact.audience = "principal"
+        elif scope in ("shared", "tenant"):
+            fact.audience = _AUDIENCES[scope]
+        elif fact.audience == "unknown" and fact.namespace:
+            # An owner may be folded into an id that we cannot read, and then there is no telling.
+            keyed = any(_LOOKS_LIKE_AN_ID.search(segment) or segment in self._by_id for segment in fact.namespace)
+            fact.audience = "unknown" if keyed else "tenant" if fact.tenant else "everyone"
+        fact.scope = scope
+
+    def _find_writer(self, fact: Fact, owner: str | None) -> None:
+        if fact.session in self._evidence.sessions:
+            return
+        named = fact.names_session or next((segment for segment in fact.namespace if segment in self._by_id), None)
+        sessions = self._by_id.get(named or "", [])
+        if len(sessions) > 1:
+            sessions = [session for session in sessions if session.principal == owner]
+        fact.session = sessions[0].key if len(sessions) == 1 else None
+
+    def _read_namespace(self, fact: Fact) -> tuple[str | None, Scope | None]:
+        """The owner and scope that a namespace gives, by the policy's patterns or else by its segments."""
+        declared = self._evidence.declared(fact.path)
+        for pattern, scope in declared.namespaces.items() if declared and fact.namespace else ():
+            if match := _namespace_pattern(pattern).fullmatch(".".join(fact.namespace)):
+                groups = match.groupdict()
+                fact.tenant = groups.get("tenant") or fact.tenant
+                fact.names_session = fact.names_session or groups.get("session")
+                if "principal" in groups or scope in ("shared", "tenant"):
+                    return self._names.canonical(groups.get("principal")), scope
+                return self._owner_in_segments(fact), scope
+        return self._owner_in_segments(fact), None
+
+    def _owner_in_segments(self, fact: Fact) -> str | None:
+        fact.tenant = next((segment for segment in fact.namespace if segment in self._known_tenants), fact.tenant)
+        if owner := next(filter(None, map(self._principal_in, fact.namespace)), None):
+            return owner
+        for index, segment in enumerate(fact.namespace):
+            if fact.namespace[:index] in self._owner_slots and not _SHARED_WORDS.search(segment):
+                return self._names.canonical(segment)
+        return None
+
+    def _principal_in(self, segment: str) -> str | None:
+        """`alice`, or `user:alice`."""
+        for candidate in (segment, *_PARTS.split(segment, maxsplit=1)[1:]):
+            if (name := self._names.canonical(candidate)) in self._tenants:
+                return name
+        return None
+
+
+@cache
+def _namespace_pattern(pattern: str) -> re.Pattern[str]:
+    """`memories.{principal}` also covers the namespaces below it, and `faq.*` covers `faq` itself."""
+    body = re.escape(pattern.removesuffix(".**").removesuffix(".*"))
+    body = _PLACEHOLDER.sub(r"(?P<\1>[^.]+)", body).replace(r"\*\*", ".*").replace(r"\*", "[^.]*")
+    return re.compile(body + r"(?:\..*)?")

@@ -1,0 +1,102 @@
+"""The part that each fact can play in a flow, as arrays for the join. A fact's number is its place in time order."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+
+from holdover.agent_files import lasts
+from holdover.model import CARRIERS, Fact
+from holdover.provenance.boundary import Boundary
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.marks import Flags, Indexes
+
+_TELLING_ID = 16
+
+
+class Roles:
+    def __init__(self, evidence: Evidence, boundary: Boundary) -> None:
+        facts = evidence.facts
+        copied = _copied(facts)
+        self.holder = _numbered((f.session, f.principal) if f.session else n for n, f in enumerate(facts))
+        self.party = _numbered(map(boundary.party, facts))
+        self.stored = _flags(fact.kind in CARRIERS for fact in facts)
+        self.lasting = self.stored | _flags(fact.kind == "call" and lasts(fact) for fact in facts)
+        self.own = _flags(fact.is_own_source() for fact in facts) & ~copied
+        self.typed = self.own & _flags(fact.origin == "user" for fact in facts)
+        self.in_session = _flags(fact.session is not None for fact in facts)
+        owned = self.stored & _flags(fact.owner is not None for fact in facts)
+        self.private = (self.own | owned) & _flags(not fact.note("code") for fact in facts)
+        self.supplied = _flags(fact.origin == "system" for fact in facts) | (self.stored & ~owned & ~self.in_session)
+        self.reference = _reference_documents(evidence)
+        self.writes = _flags(bool(fact.writes()) for fact in facts)
+        self.resource_counts, self.resources = _resources(facts)
+        self.resource_starts = np.cumsum(self.resource_counts) - self.resource_counts
+        # What a caller passes in beside the messages may be the user's, or may be a recalled memory.
+        given = _flags(fact.kind == "state" for fact in facts)
+        self.receives = ~self.own | given | (self.resource_counts > 0)
+
+
+def _flags(values: Iterable[bool]) -> Flags:
+    return np.fromiter(values, np.bool_)
+
+
+def _numbered(keys: Iterable[Hashable]) -> Indexes:
+    numbers: dict[Hashable, int] = {}
+    return np.fromiter((numbers.setdefault(key, len(numbers)) for key in keys), np.int64)
+
+
+def _copied(facts: Sequence[Fact]) -> Flags:
+    """Messages that came with another session's history: a user did not type them here, whatever their role."""
+    first_holder: dict[str, str | None] = {}
+    repeats: dict[int, tuple[str | None, str | None, str]] = {}
+    for number, fact in enumerate(facts):
+        if fact.message_id and len(fact.message_id) >= _TELLING_ID:
+            holder = first_holder.setdefault(fact.message_id, fact.session)
+            if holder != fact.session:
+                repeats[number] = holder, fact.session, fact.message_id
+    # One shared id can be an object that a test reused.
+    shared = Counter(repeat[:2] for repeat in set(repeats.values()))
+    copied = np.zeros(len(facts), np.bool_)
+    copied[[number for number, repeat in repeats.items() if shared[repeat[:2]] > 1]] = True
+    return copied
+
+
+def _reference_documents(evidence: Evidence) -> Flags:
+    """Shared files that came from no session. A time after all sessions is only the time that they were copied."""
+    last = max((session.ended or 0.0 for session in evidence.sessions.values()), default=0.0)
+    written = {posixpath.basename(path) for fact in evidence.of_kind("call") for path in fact.writes()}
+    return _flags(
+        fact.scope == "shared"
+        and fact.kind in ("file", "instructions")
+        and (fact.time or 0.0) > last
+        and posixpath.basename(fact.path) not in written
+        for fact in evidence.facts
+    )
+
+
+def _resources(facts: Sequence[Fact]) -> tuple[Indexes, Indexes]:
+    """For each fact, the resources that it wrote, or that it read after another session had written them."""
+    numbers: dict[str, int] = {}
+    writers: dict[str, set[str | None]] = defaultdict(set)
+    counts, resources = np.zeros(len(facts), np.int64), []
+    for number, fact in enumerate(facts):
+        if fact.kind == "call":
+            touched = {place for path in fact.writes() for place in _with_folders(path)}
+            for place in touched:
+                writers[place].add(fact.session)
+        else:
+            touched = {path for path in fact.reads() if len(seen := writers.get(path, ())) > (fact.session in seen)}
+        if touched:
+            counts[number] = len(touched)
+            resources += [numbers.setdefault(place, len(numbers)) for place in sorted(touched)]
+    return counts, np.array(resources, np.int64)
+
+
+def _with_folders(path: str) -> list[str]:
+    """A search of a folder reads what was written anywhere in it."""
+    places = [path]
+    while len(places) < 8 and (folder := posixpath.dirname(places[-1])) not in ("", "/", places[-1]):
+        places.append(folder)
+    return places

@@ -1,0 +1,128 @@
+"""What an adapter is handed: where it is reading, what the scan needs, and somewhere to put sessions and gaps."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from holdover.decoding.values import ARGS
+from holdover.errors import Unreadable, UsageError
+from holdover.model import Container, Session
+from holdover.policy import Policy
+from holdover.report import Gap
+
+T = TypeVar("T")
+
+# Damage that left the raw bytes searchable hides no secret, only meaning.
+ALL_BUT_SECRETS = ("leak", "scope", "trust", "retention", "poison", "load", "integrity", "policy")
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+
+class Reading:
+    def __init__(
+        self,
+        container: Container,
+        policy: Policy,
+        *,
+        prefilter: Callable[[bytes], bool] | None = None,
+        part: int = 0,
+        parts: int = 1,
+    ) -> None:
+        self.container = container
+        self.policy = policy
+        self.declared = policy.store_for(container.name)
+        self.sessions: dict[str, Session] = {}
+        self.gaps: list[Gap] = []
+        self.part = part
+        self.parts = parts
+        self._prefilter = prefilter
+
+    @property
+    def secrets_only(self) -> bool:
+        """No selected rule needs a record that holds no secret."""
+        return self._prefilter is not None
+
+    def wants(self, raw: bytes) -> bool:
+        """Whether undecoded JSON or msgpack is worth decoding. Its session must be declared either way."""
+        return self._prefilter is None or self._prefilter(raw)
+
+    def share(self, items: Sequence[T]) -> Sequence[T]:
+        """This process's share of a large store's sessions."""
+        return items[self.part :: self.parts]
+
+    def session(self, id: object, *scope: object, within: str | None = None) -> Session:
+        """Declare a session. `scope` is the rest of its key, and `within` names a store of several files."""
+        name = str(id)
+        key = self.session_key(name, *scope, within=within)
+        if key not in self.sessions:
+            self.sessions[key] = Session(key=key, id=name, path=self.container.path)
+        return self.sessions[key]
+
+    def session_key(self, id: str, *scope: object, within: str | None = None) -> str:
+        """A UUID means the same session in every store; two threads called `1` are not one."""
+        if not scope and _UUID.fullmatch(id):
+            return id
+        return "\0".join((self.container.identity if within is None else within, *map(str, scope), id))
+
+    def identify(self, fields: object) -> tuple[str | None, str | None]:
+        """The principal and tenant that a mapping names."""
+        if not isinstance(fields, dict):
+            return None, None
+        principals = self.policy.principals
+        return first_named(fields, principals.fields), first_named(fields, principals.tenant_fields)
+
+    def key(self, default_variable: str | None = None) -> bytes | None:
+        """The key that the policy names for this store, if there is one."""
+        variable = (self.declared and self.declared.key_env) or default_variable
+        text = os.environ.get(variable) if variable else None
+        if not text:
+            return None
+        try:
+            return bytes.fromhex(text[4:]) if text.startswith("hex:") else text.encode()
+        except ValueError:
+            raise UsageError(f"{variable} starts with `hex:`, so the rest must be hexadecimal digits.") from None
+
+    def gap(
+        self, reason: str, selector: str | None = None, *, line: int | None = None, affects: tuple[str, ...] = ()
+    ) -> None:
+        self.gaps.append(Gap(path=self.container.path, reason=reason, selector=selector, line=line, affects=affects))
+
+    @contextmanager
+    def failures_as_gaps(self) -> Iterator[None]:
+        try:
+            yield
+        except UsageError:
+            raise
+        except Unreadable as error:
+            self.gap(str(error))
+        except OSError as error:
+            self.gap(f"it cannot be read: {error.strerror}")
+        except Exception as error:
+            # The error's own message could quote what was being read.
+            self.gap(f"reading stopped at something unexpected ({type(error).__name__})")
+
+    def encrypted(self, reason: str) -> None:
+        """Content that cannot be decrypted: one gap for the store, however many records there are."""
+        if not self.gaps or self.gaps[-1].reason != reason:
+            self.gap(reason)
+
+
+def environment_in(fields: Mapping[Any, Any]) -> str | None:
+    return first_named(fields, ("environment", "env", "deployment_environment"))
+
+
+def first_named(fields: Mapping[Any, Any], names: Sequence[str]) -> str | None:
+    """The first of these fields that holds an id. A name may be a dotted path."""
+    for name in names:
+        value = fields.get(name)
+        if value is None and "." in name:
+            value = fields
+            for key in name.split("."):
+                value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, dict) and value.get(ARGS):  # a UUID object
+            value = value[ARGS][0]
+        if isinstance(value, str | int) and not isinstance(value, bool) and value != "":
+            return str(value)
+    return None

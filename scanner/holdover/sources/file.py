@@ -1,0 +1,114 @@
+"""One file to read: on disk, or unpacked from an archive."""
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO
+
+from holdover import limits
+from holdover.decoding.json import decode_json
+from holdover.errors import LimitReached, Unreadable
+
+HEAD_BYTES = 64 * 1024
+_READ_BUFFER = 1024 * 1024
+_PROBED_LINES = 50
+
+
+class File:
+    def __init__(self, local: Path, path: str) -> None:
+        self.local = local
+        self.path = path
+        with local.open("rb") as stream:
+            self.raw_head = stream.read(HEAD_BYTES)
+            self.size = os.fstat(stream.fileno()).st_size
+        self.encoding = json.detect_encoding(self.raw_head)
+
+    @cached_property
+    def place(self) -> PurePosixPath:
+        """Its absolute path, through any archive. Some formats keep meaning in folder names."""
+        return PurePosixPath(Path(os.path.abspath(self.path)).as_posix())  # noqa: PTH100 (links stay unresolved)
+
+    def open(self) -> BinaryIO:
+        """The content as UTF-8 without a BOM, if it is text."""
+        if self.encoding in ("utf-8-sig", "utf-16", "utf-32"):
+            self._check_size()
+            return io.BytesIO(self.local.read_bytes().decode(self.encoding, errors="replace").encode())
+        return self.local.open("rb", buffering=min(_READ_BUFFER, max(self.size, io.DEFAULT_BUFFER_SIZE)))
+
+    @cached_property
+    def head(self) -> bytes:
+        if self.encoding == "utf-8":
+            return self.raw_head
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
+    @cached_property
+    def data(self) -> bytes:
+        if self.size <= HEAD_BYTES and self.encoding == "utf-8":
+            return self.raw_head
+        self._check_size()
+        with self.open() as stream:
+            return stream.read()
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+    def lines(self) -> Iterator[tuple[int, bytes]]:
+        """Each line that is not blank, with its number."""
+        with self.open() as stream:
+            number = 0
+            while line := stream.readline(limits.DOCUMENT_BYTES):
+                number += 1
+                if len(line) == limits.DOCUMENT_BYTES:
+                    raise LimitReached(f"line {number} is longer than {limits.DOCUMENT_BYTES // limits.MIB} MiB")
+                if not line.isspace():
+                    yield number, line
+
+    @cached_property
+    def first_lines(self) -> list[dict[str, Any]]:
+        """The JSON objects on the first lines; none if this is not JSON Lines. For recognising a format."""
+        found: list[dict[str, Any]] = []
+        if b'{"' not in self.head and b"{ " not in self.head:
+            return found
+        read = broken = 0
+        for _, line in self.lines():
+            try:
+                value = decode_json(line) if line.startswith(b"{") else None
+            except Unreadable:
+                value = None
+            if isinstance(value, dict):
+                found.append(value)
+            else:
+                broken += 1
+            read += len(line)
+            if broken > len(found) + 1:
+                return []
+            if len(found) >= _PROBED_LINES or (len(found) >= 5 and read > HEAD_BYTES):
+                break
+        return found if len(found) >= broken else []
+
+    @cached_property
+    def document(self) -> Any:
+        """The content as one JSON object or array, or None."""
+        if self.size > limits.DOCUMENT_BYTES or not self.head.lstrip().startswith((b"{", b"[")):
+            return None
+        if len(self.first_lines) > 1:
+            return None
+        try:
+            return decode_json(self.data)
+        except LimitReached:
+            raise
+        except Unreadable:
+            return None
+
+    def has_keys(self, *keys: str) -> bool:
+        """Whether it is one JSON object with all of these keys."""
+        return isinstance(self.document, dict) and all(key in self.document for key in keys)
+
+    def _check_size(self) -> None:
+        if self.size > limits.DOCUMENT_BYTES:
+            raise LimitReached(f"the file must be read whole, and is over {limits.DOCUMENT_BYTES // limits.MIB} MiB")
