@@ -14,7 +14,7 @@ from holdover.engine.rules import Rule, load_rules, select_rules
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
 from holdover.levels import CONFIDENCES, SEVERITIES, Confidence, Severity
-from holdover.pipeline.job import Job, Summary
+from holdover.pipeline.job import Job, Summary, Tap
 from holdover.pipeline.running import Progress, read_all, usable_cores
 from holdover.policy import Policy, load_policy
 from holdover.provenance.evidence import Evidence
@@ -38,6 +38,11 @@ def scan(
     ignore: str | Sequence[str] = (),
     fail_on: Severity = "medium",
     min_confidence: Confidence = "medium",
+    baseline: Target | None = None,
+    seal: Target | None = None,
+    key: Target | None = None,
+    excerpts: bool = False,
+    agents: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
@@ -52,7 +57,25 @@ def scan(
     rules = load_rules(loaded)
     selected = select_rules(rules, _prefixes(select), _prefixes(ignore))
     criteria = Criteria(rules=rules, selected=selected, fail_on=fail_on, min_confidence=min_confidence)
-    return judge(collect(as_targets(targets, loaded), loaded, criteria, as_time(now), jobs, progress), criteria)
+    taps: dict[str, Tap] = {}
+    if baseline:
+        from holdover.engine.baseline import load_baseline
+
+        criteria.baseline = load_baseline(Path(baseline))
+    if excerpts:
+        from holdover.investigation.excerpts import excerpt_tap
+
+        taps["excerpt"] = excerpt_tap(criteria)
+    if seal:
+        from holdover.sealing.checking import SealCheck
+
+        seal_check = SealCheck(Path(seal), Path(key) if key else None)
+        taps |= seal_check.taps
+    chosen = as_targets(targets, loaded, agents=agents)
+    collected = collect(chosen, loaded, criteria, as_time(now), taps=taps, jobs=jobs, progress=progress)
+    if seal:
+        seal_check.compare(collected)
+    return judge(collected, criteria)
 
 
 def collect(
@@ -60,6 +83,9 @@ def collect(
     policy: Policy,
     criteria: Criteria,
     now: float,
+    *,
+    taps: dict[str, Tap] | None = None,
+    only: str | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Collected:
@@ -67,6 +93,7 @@ def collect(
     found = discover(targets, policy)
     with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
         job = job_for(criteria, policy, Path(scratch))
+        job.taps, job.only = taps or {}, only
         scanner = SecretScanner(job.secret_patterns)
         summaries = read_all(found, job, scanner, jobs or usable_cores(), progress)
         evidence = link(summaries, job, now)
@@ -104,8 +131,12 @@ def as_policy(policy: Policy | Target | None) -> Policy:
     return Policy() if policy is None else policy if isinstance(policy, Policy) else load_policy(Path(policy))
 
 
-def as_targets(targets: Targets, policy: Policy) -> list[str]:
+def as_targets(targets: Targets, policy: Policy, *, agents: bool = False) -> list[str]:
     given = [targets] if isinstance(targets, str | os.PathLike) else list(targets or ())
+    if agents:
+        from holdover.sources.agent_folders import agent_folders
+
+        return [os.fspath(target) for target in (*(given or policy.resolved_targets()), *agent_folders())]
     return [os.fspath(target) for target in given] or policy.resolved_targets() or ["."]
 
 

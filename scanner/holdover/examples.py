@@ -52,7 +52,7 @@ def _is_reported(example: Any, criteria: Criteria, scanner: SecretScanner) -> bo
         readings: dict[str, Reading] = {}
         for index, fields in enumerate(map(dict, example["records"])):
             path = fields.pop("path", _DEFAULT_PATH)
-            reading = readings.setdefault(path, Reading(_container(path, fields), job.policy))
+            reading = readings.setdefault(path, Reading(_container(path, fields), job.policy, scratch=job.scratch))
             analysis.take([_record(fields, index, reading)], reading)
         for reading in readings.values():
             analysis.close(reading)

@@ -43,6 +43,7 @@ class Container(Struct, kw_only=True):
     clear: int = 0  # records that could have been, and were not
     holds_credentials: bool = False  # a tool's own credential file
     settings: bool = False  # configuration, not a store that the policy must declare
+    self_contained: bool = True  # its records depend on no other file, so they can be cached with it
     home: str | None = None  # the coding agent's state folder that it lies in
 
 
@@ -61,6 +62,7 @@ class Session(Struct, kw_only=True, gc=False):
     local: bool = False  # a coding agent's: its principal is the user whose state folder holds it
     account: str | None = None  # the login that a local session names
     environment: str | None = None
+    setup: dict[str, str] = {}  # its model, tools or graph, where the store records them
     copy_ids: tuple[str, ...] = ()  # ids that another session can have only by copying this one's history
     calls: dict[str, float | None] = {}  # tool call ids and their times, where snapshots of it may exist
     snapshot_of: tuple[str, ...] = ()  # it has no id of its own, and is the session that made these tool calls
@@ -149,6 +151,7 @@ class Fact(Struct, kw_only=True, gc=False):
     audience: Audience = "session"
     namespace: tuple[str, ...] = ()
     name: str | None = None  # a state field's name, or a memory's key
+    link: str | None = None  # an id that the same thing has in another store
     message_id: str | None = None
     time: float | None = None
     slack: float = 0.0  # how much later it may really have happened: 1 where whole seconds are stored
@@ -160,6 +163,7 @@ class Fact(Struct, kw_only=True, gc=False):
     scope: str | None = None  # what the policy declares for its store or namespace
     secrets: tuple[Secret, ...] = ()
     notes: tuple[Note, ...] = ()
+    tapped: dict[str, Any] | None = None  # what each of the job's taps took from its content
 
     def note(self, trait: str) -> Note | None:
         return next((note for note in self.notes if note.trait == trait), None) if self.notes else None

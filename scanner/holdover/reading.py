@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 from holdover.decoding.values import ARGS
@@ -26,6 +27,9 @@ class Reading:
         container: Container,
         policy: Policy,
         *,
+        scratch: Path,
+        local: Path | None = None,
+        only: str | None = None,
         prefilter: Callable[[bytes], bool] | None = None,
         part: int = 0,
         parts: int = 1,
@@ -35,6 +39,10 @@ class Reading:
         self.declared = policy.store_for(container.name)
         self.sessions: dict[str, Session] = {}
         self.gaps: list[Gap] = []
+        self.scratch = scratch  # a private folder, removed when the scan ends
+        self.local = local  # the file being read, for formats that keep more beside it
+        self.only = only  # the one session id that is wanted; an adapter may skip the others
+        self.in_shares = False  # the store's order means something only within a session
         self.part = part
         self.parts = parts
         self._prefilter = prefilter
@@ -49,7 +57,9 @@ class Reading:
         return self._prefilter is None or self._prefilter(raw)
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
-        """This process's share of a large store's sessions."""
+        """This process's share of a large store's session ids."""
+        if self.only is not None:
+            items = [item for item in items if str(item) == self.only]
         return items[self.part :: self.parts]
 
     def session(self, id: object, *scope: object, within: str | None = None) -> Session:
@@ -103,8 +113,8 @@ class Reading:
             # The error's own message could quote what was being read.
             self.gap(f"reading stopped at something unexpected ({type(error).__name__})")
 
-    def encrypted(self, reason: str) -> None:
-        """Content that cannot be decrypted: one gap for the store, however many records there are."""
+    def gap_once(self, reason: str) -> None:
+        """One gap for the store, however many records it concerns."""
         if not self.gaps or self.gaps[-1].reason != reason:
             self.gap(reason)
 

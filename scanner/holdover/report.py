@@ -25,6 +25,7 @@ class Location(Struct, kw_only=True):
     principal: str | None = None
     tenant: str | None = None
     time: str | None = None
+    excerpt: str | None = None  # stored text, with secrets masked; only when it is asked for
 
 
 class Finding(Struct, kw_only=True):

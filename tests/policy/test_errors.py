@@ -84,7 +84,7 @@ def test_a_missing_file(tmp_path):
         load_policy(tmp_path / "absent.yaml")
 
 
-PIECES = "stores path mapping text waivers trust rules exclude << : , - [ ] { } &a *a ! ? ' 1 no ~".split()  # noqa: SIM905
+PIECES = "stores path mapping text waivers trust rules exclude << : , - [ ] { } &a *a ! ? ' 1 no ~".split()
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from holdover import limits
 from holdover.adapters.base import Claims, json_lines, parsed
+from holdover.adapters.frameworks.openai_agents.run_state import is_run_state, run_state_records
 from holdover.adapters.memories import stamp
-from holdover.adapters.openai_agents.run_state import is_run_state, run_state_records
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle, is_pickle
 from holdover.errors import Unreadable

@@ -1,34 +1,39 @@
-"""Every adapter, by the module that holds its `ADAPTER`. Modules load when a table or file first needs them."""
+"""Finds the adapters for a database or a file. Each group lists its own, and a module loads only when it may fit."""
 
-from functools import cache
+import re
+from collections.abc import Iterator
 from importlib import import_module
 
+from holdover.adapters import backends, coding_agents, frameworks, memory
 from holdover.adapters.base import FileAdapter, TableAdapter
+from holdover.sources.database import Database
+from holdover.sources.file import File
 
-# One database can hold the tables of several.
-_TABLES = (
-    "langgraph.saver",
-    "langgraph.store",
-    "openai_agents.sessions",
-    "adk.tables",
-)
-
-# The first that recognises a file reads it.
-_FILES = (
-    "claude_code.transcript",
-    "claude_code.side_files",
-    "claude_code.settings",
-    "openai_agents.run_state",
-    "hooks",
-    "instructions",
-)
+_GROUPS = (backends, frameworks, memory, coding_agents)
+_TABLES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.TABLES]
+_FILES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.FILES]
+_PATHS = {listed.path: re.compile(listed.path) for _, listed in _FILES if listed.path}
 
 
-@cache
-def table_adapters() -> list[TableAdapter]:
-    return [import_module(f"holdover.adapters.{name}").ADAPTER for name in _TABLES]
+def table_adapters(database: Database) -> Iterator[TableAdapter]:
+    """One database can hold the tables of several."""
+    names = {name for table, columns in database.tables.items() for name in (table, *columns)}
+    for module, listed in _TABLES:
+        if not listed.names or not names.isdisjoint(listed.names):
+            yield import_module(module).ADAPTER
 
 
-@cache
-def file_adapters() -> list[FileAdapter]:
-    return [import_module(f"holdover.adapters.{name}").ADAPTER for name in _FILES]
+def file_adapter(file: File, *, declared: bool) -> FileAdapter | None:
+    """The first that recognises the file."""
+    keys, path = file.keys, file.place.as_posix()
+    for module, listed in _FILES:
+        if (
+            (keys and not keys.isdisjoint(listed.keys))
+            or (listed.path and _PATHS[listed.path].search(path))
+            or (listed.starts and file.head.startswith(listed.starts))
+            or (declared and listed.declared)
+        ):
+            adapter: FileAdapter = import_module(module).ADAPTER
+            if adapter.recognises(file):
+                return adapter
+    return None

@@ -14,7 +14,7 @@ from holdover.errors import UsageError
 from holdover.version import __version__
 
 # Each is `command` in the module of its name.
-_COMMANDS = ("scan", "rules")
+_COMMANDS = ("scan", "init", "sessions", "investigate", "check-restore", "trace", "diff", "seal", "evidence", "rules")
 _USAGE, _INCOMPLETE, _INTERRUPTED = 2, 3, 130
 
 

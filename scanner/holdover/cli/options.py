@@ -17,3 +17,6 @@ now = click.option("--now", metavar="TIME", help="Judge ages as of this ISO 8601
 jobs = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one a core]"
 )
+key = click.option(
+    "--key", type=click.Path(path_type=Path), metavar="FILE", help="The seal's key. [default: $HOLDOVER_SEAL_KEY]"
+)

@@ -41,9 +41,19 @@ from holdover.output import FORMATS, format_for, render
     show_default=True,
     help="The least confidence that fails.",
 )
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="REPORT.json",
+    help="An earlier JSON report. Only findings that are not in it fail.",
+)
+@click.option("--seal", type=click.Path(path_type=Path), metavar="FILE", help="Compare the records with this seal.")
+@options.key
+@click.option("--excerpts", is_flag=True, help="Quote stored text in the report, with secrets masked.")
+@click.option("--agents", is_flag=True, help="Also scan the state folders of your own coding agents.")
 @options.jobs
 @click.pass_context
-def command(context: click.Context, format_: str, outputs: tuple[Path, ...], **arguments: Any) -> None:
+def command(context: click.Context, /, format_: str, outputs: tuple[Path, ...], **arguments: Any) -> None:
     """Audit agent state for secrets, leaks between sessions, stale trust and breaches of the policy.
 
     A TARGET is a file, a folder or an archive. With none, the policy's targets are scanned, or else the current

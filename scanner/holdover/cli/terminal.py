@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -49,7 +50,8 @@ def save(path: Path, content: str | bytes) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """A bar that appears only on a terminal, and only once the scan has taken a while."""
-    started, bars = time.monotonic(), []
+    started = time.monotonic()
+    bars: list[Any] = []
     with ExitStack() as stack:
 
         def advance(done: int, total: int) -> None:

@@ -85,6 +85,7 @@ class Findings:
             principal=self.masked(principal or fact.owner),
             tenant=self.masked(fact.tenant),
             time=None if fact.time is None else format_time(fact.time),
+            excerpt=(fact.tapped or {}).get("excerpt"),
         )
 
 

@@ -61,9 +61,9 @@ class Waivers:
 
     def _covering(self, rule_id: str, paths: Sequence[str]) -> Waiver | None:
         for waiver in self._by_path:
-            if (waiver.rule == "gap") == (rule_id == "gap") and covers(waiver.rule or "", rule_id):
-                if all(matches((waiver.path or "",), self._name(path)) for path in paths):
-                    return waiver
+            its_rule = (waiver.rule == "gap") == (rule_id == "gap") and covers(waiver.rule or "", rule_id)
+            if its_rule and all(matches((waiver.path or "",), self._name(path)) for path in paths):
+                return waiver
         return None
 
     def _name(self, path: str) -> str:

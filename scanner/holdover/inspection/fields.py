@@ -8,7 +8,7 @@ from holdover.adapters.base import parsed
 from holdover.model import Note, Record
 from holdover.policy import Fields
 
-_EMPTY = (None, "", [], {})
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 def field_notes(record: Record, fields: Fields) -> Iterator[Note]:

@@ -19,18 +19,17 @@ class Analysis:
         self.job = job
         self.summary = Summary()
         self._scanner = scanner
-        self.prefilter = scanner.suspect if job.secrets_only else None
+        self.prefilter = scanner.suspect if job.secrets_only and not job.taps else None
         self._content = None
         if not job.secrets_only:
             from holdover.pipeline.content import Content
 
             self._content = Content(job, self.summary.facts)
 
-    def take(self, records: Iterable[Record], reading: Reading, *, by_session: bool = False) -> None:
-        """`by_session`: the store's order means something only within a session, as it may be read in shares."""
+    def take(self, records: Iterable[Record], reading: Reading) -> None:
         order, session = 0, None
         for record in records:
-            if by_session and record.session != session:
+            if reading.in_shares and record.session != session:
                 order, session = 0, record.session
             order += 1
             record.path, record.order = reading.container.path, order
@@ -53,10 +52,13 @@ class Analysis:
         return self.summary
 
     def _analyse(self, record: Record, reading: Reading) -> None:
-        matches = self._secrets(record, reading)
+        secrets = [match.value for match in self._secrets(record, reading)]
+        for name, tap in self.job.taps.items():
+            if (taken := tap(record, secrets)) is not None:
+                record.tapped = (record.tapped or {}) | {name: taken}
         if self._content:
-            self._content.take(record, [match.value for match in matches], reading)
-        elif record.secrets:
+            self._content.take(record, secrets, reading)
+        elif record.secrets or record.tapped:
             self.summary.facts.append(record.fact())
 
     def _secrets(self, record: Record, reading: Reading) -> list[SecretMatch]:

@@ -48,7 +48,7 @@ class Content:
             self._prompts[record.session] = text
         record.notes += tuple(dict.fromkeys(self._notes(record, text, reading)))
         orders = self._orders(record, text) if text and lasts(record) else None
-        if record.kind != "data" or record.notes or record.secrets or self._patterns:
+        if record.kind != "data" or record.notes or record.secrets or record.tapped or self._patterns:
             self._keep(record, text if followed else "", secrets)
         if orders:
             self._keep(*orders, secrets)
@@ -107,7 +107,7 @@ class Content:
             "asked-for": asks_to_remember(self._prompts.get(record.session, "")),
         }
         notes = tuple(Note(trait) for trait, holds in traits.items() if holds)
-        return structs.replace(record, notes=notes, secrets=()), orders.text
+        return structs.replace(record, notes=notes, secrets=(), tapped=None), orders.text
 
 
 def _is_followed(reading: Reading) -> bool:

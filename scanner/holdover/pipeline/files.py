@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from holdover.adapters.generic import file_records, raw_records
-from holdover.adapters.registry import file_adapters
+from holdover.adapters.registry import file_adapter
 from holdover.model import Container
 from holdover.pipeline.analysis import Analysis
-from holdover.pipeline.databases import read_sqlite
 from holdover.pipeline.job import Job, Partition, Summary
 from holdover.reading import Reading
 from holdover.secrets import SecretScanner
@@ -45,13 +44,23 @@ def _read_all(
             modified=entry.modified,
             mode=entry.mode,
         )
+        job = analysis.job
         reading = Reading(
-            container, analysis.job.policy, prefilter=analysis.prefilter, part=partition.part, parts=partition.parts
+            container,
+            job.policy,
+            scratch=job.scratch,
+            local=Path(entry.local),
+            only=job.only,
+            prefilter=analysis.prefilter,
+            part=partition.part,
+            parts=partition.parts,
         )
         with reading.failures_as_gaps():
             file = File(Path(entry.local), entry.path)
             if is_sqlite(file.raw_head):
-                read_sqlite(file.local, partition.snapshot, reading, analysis)
+                from holdover.pipeline.sqlite_files import sqlite_records
+
+                analysis.take(sqlite_records(file.local, partition.snapshot, reading), reading)
             elif is_archive(file.raw_head):
                 _read_archive(entry, analysis, budget or Budget(), depth + 1)
             else:
@@ -73,7 +82,7 @@ def _read_file(file: File, reading: Reading, analysis: Analysis) -> None:
     container = reading.container
     container.holds_credentials = _CREDENTIAL_FILES.search(file.place.as_posix()) is not None
     with reading.failures_as_gaps():
-        adapter = next((adapter for adapter in file_adapters() if adapter.recognises(file)), None)
+        adapter = file_adapter(file, declared=reading.declared is not None)
         if adapter:
             container.format, container.attributed, container.store = adapter.format, True, container.path
         analysis.take((adapter.read if adapter else file_records)(file, reading), reading)

@@ -1,12 +1,13 @@
 """What goes into reading a partition, and what comes out."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from holdover.model import Container, Fact, Session
+from holdover.model import Container, Fact, Record, Session
 from holdover.policy import Policy
 from holdover.report import Gap
 from holdover.secrets import SecretPattern
@@ -14,7 +15,11 @@ from holdover.sources.discovery import Entry
 
 if TYPE_CHECKING:
     from holdover.provenance.postings import Run
-    from holdover.sources.sqlite import Snapshot
+    from holdover.sources.sqlite_snapshot import Snapshot
+
+# For commands that need more of a record's content than rules do. A tap is given each record and the secrets in it.
+# Whatever it returns, other than None, is kept in the fact's `tapped`. It must be picklable.
+Tap = Callable[[Record, Sequence[str]], object]
 
 
 class Job(Struct, kw_only=True):
@@ -26,6 +31,8 @@ class Job(Struct, kw_only=True):
     text_patterns: list[str] = []  # what record rules search for
     secrets_only: bool = False
     flows: bool = True
+    taps: dict[str, Tap] = {}
+    only: str | None = None  # see `Reading.only`
 
 
 class Partition(Struct, kw_only=True):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from holdover.model import Call, Container, Fact, Session
 from holdover.policy import Policy, StorePolicy
@@ -20,6 +20,7 @@ class Evidence:
         self.sessions: dict[str, Session] = {}  # by key
         self.facts: list[Fact] = []  # oldest first
         self.flows: list[Flow] = []
+        self.seal: Any = None  # what comparing with a seal found
         self._declared: dict[str, StorePolicy | None] = {}
 
     def declared(self, path: str) -> StorePolicy | None:

@@ -42,9 +42,9 @@ class Provenance:
             self._add_flow(flow)
 
     def edges(self, relation: str | None = None) -> Iterator[tuple[Node, Node, Edge]]:
-        for source, sink, edge in self.graph.edges(data="edge"):
-            if relation in (None, edge.relation):
-                yield source, sink, edge
+        for source, sink, data in self.graph.edges(data=True):
+            if relation in (None, data["edge"].relation):
+                yield source, sink, data["edge"]
 
     def flows_into_sessions(self) -> Iterator[Flow]:
         """Content that one session has from another, or from a stored record."""

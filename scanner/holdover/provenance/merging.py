@@ -7,6 +7,7 @@ from holdover.pipeline.job import Summary
 from holdover.policy import Policy
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.lineage import find_copies, find_snapshots
+from holdover.provenance.links import link_records
 from holdover.provenance.owners import assign_owners
 from holdover.provenance.principals import Names, assign_principals
 
@@ -31,6 +32,7 @@ def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
         if fact.time is None:
             fact.time, fact.time_basis = evidence.containers[fact.path].modified, "file"
     find_copies(evidence.sessions)
+    link_records(facts)
     assign_owners(facts, evidence, names)
     evidence.facts = sorted(facts, key=moment)
     return evidence

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 
 from holdover.model import Access
 
@@ -10,11 +11,11 @@ _TOKEN = re.compile(
     r"""(?:[^\s'"|;&<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|\d?>>?\|?&?|&>>?|<+|[|;&()\n]""", re.DOTALL
 )
 _READERS = frozenset(
-    ["cat", "head", "tail", "less", "more", "bat", "grep", "egrep", "rg", "ag", "sed", "awk", "jq", "yq", "nl", "sort", "cut", "diff", "strings", "base64"]
+    "cat head tail less more bat grep egrep rg ag sed awk jq yq nl sort cut diff strings base64".split()
 )
-_ONLINE = frozenset(["curl", "wget", "http", "lynx", "w3m", "gh"])
-_WRAPPERS = frozenset(["sudo", "env", "time", "command", "nohup", "xargs"])
-_SHELLS = frozenset(["bash", "sh", "zsh"])
+_ONLINE = frozenset("curl wget http lynx w3m gh".split())
+_WRAPPERS = frozenset("sudo env time command nohup xargs".split())
+_SHELLS = frozenset("bash sh zsh".split())
 _LONGEST = 100_000
 _MOST_ACCESSES = 64
 
@@ -69,7 +70,7 @@ def _operand_accesses(program: str, words: list[str], operands: list[str]) -> li
         return [Access("write", operand) for operand in operands[1:]]
     if program in _ONLINE:
         flags = ("-o", "-O", "--output")
-        return [Access("write", path) for flag, path in zip(words, words[1:], strict=False) if flag in flags]
+        return [Access("write", path) for flag, path in pairwise(words) if flag in flags]
     if program in _READERS:
         # A wildcard reads some of a folder, and a search with no file reads the current one.
         paths = [

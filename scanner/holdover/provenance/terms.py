@@ -39,7 +39,7 @@ def _together(terms: Matches, roles: Roles) -> Matches | None:
         for first, at in terms[["first", "first_position"]].tolist()
     ]
     for choice in choices:
-        chosen = terms[choice]
+        chosen: Matches = terms[choice]
         least = _LEAST_WEIGHT if chosen["named"].any() else _LEAST_WEIGHT_UNNAMED
         if len(chosen) >= _FEWEST_TERMS and chosen["weight"].sum() >= least:
             return chosen

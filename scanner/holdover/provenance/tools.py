@@ -12,18 +12,20 @@ from holdover.provenance.shell import shell_accesses
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WRITES = frozenset(
-    ["write", "save", "store", "put", "set", "add", "append", "create", "insert", "update", "upsert", "edit", "replace", "remember", "memorize", "memorise", "manage", "record", "log", "post", "publish", "patch", "multiedit", "notebookedit"]
+    "write save store put set add append create insert update upsert edit replace remember memorize memorise manage "
+    "record log post publish patch multiedit notebookedit".split()
 )
-_READS = frozenset(["read", "get", "search", "load", "list", "fetch", "find", "query", "lookup", "recall", "retrieve", "view", "open", "grep", "cat", "show"])
-_MEMORY_WORDS = frozenset(["memory", "memories", "recall", "remember", "memorize", "memorise", "scratchpad", "mem", "memo"])
-_AGENT_HISTORY = frozenset(["conversation", "conversations", "transcript", "transcripts", "checkpoint", "checkpoints", "chats"])
+_READS = frozenset("read get search load list fetch find query lookup recall retrieve view open grep cat show".split())
+_MEMORY_WORDS = frozenset("memory memories recall remember memorize memorise scratchpad mem memo".split())
+_AGENT_HISTORY = frozenset("conversation conversations transcript transcripts checkpoint checkpoints chats".split())
 _MEMORY_TOOLS = frozenset(
-    ["search_nodes", "open_nodes", "read_graph", "create_entities", "add_observations", "search_store", "store_search", "store_get", "store_put", "get_chat_history", "chat_history", "session_search", "sessions_history", "search_sessions"]
+    "search_nodes open_nodes read_graph create_entities add_observations search_store store_search store_get "
+    "store_put get_chat_history chat_history session_search sessions_history search_sessions".split()
 )
-_NOT_AGENT_MEMORY = frozenset(["usage", "stats", "info", "limit", "free"])
-_WEB = frozenset(["web", "url", "http", "browse", "browser", "page", "website", "internet", "crawl", "scrape", "google", "tavily", "bing", "curl"])
-_SHELLS = frozenset(["bash", "shell", "sh", "terminal", "powershell", "exec", "command", "cmd"])
-_FILLER = frozenset(["mcp", "tool", "my", "the", "a", "to", "from", "in", "by", "all", "user"])
+_NOT_AGENT_MEMORY = frozenset("usage stats info limit free".split())
+_WEB = frozenset("web url http browse browser page website internet crawl scrape google tavily bing curl".split())
+_SHELLS = frozenset("bash shell sh terminal powershell exec command cmd".split())
+_FILLER = frozenset("mcp tool my the a to from in by all user".split())
 _PATH_KEYS = ("file_path", "filePath", "path", "filename", "file", "notebook_path", "absolute_path", "target_file")
 
 
@@ -38,7 +40,7 @@ def runs_commands(tool: str) -> bool:
     return bool(words & _SHELLS or "repl" in words or (words & {"run", "execute", "eval"} and words & _CODE))
 
 
-_CODE = frozenset(["code", "python", "script", "sql", "javascript", "js"])
+_CODE = frozenset("code python script sql javascript js".split())
 
 
 def describe(call: Call, arguments: Any, folder: str | None, declared: Tools) -> None:

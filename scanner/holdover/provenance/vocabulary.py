@@ -34,7 +34,8 @@ def _filters() -> tuple[Hashes, Hashes]:
 
 def _holds(cells: Hashes, hashes: Hashes) -> Flags:
     where, bits = cells_and_bits(hashes, len(cells))
-    return np.equal(cells[where] & bits, bits)
+    held: Flags = cells[where] & bits == bits
+    return held
 
 
 def rarity(hashes: Hashes) -> NDArray[np.uint8]:

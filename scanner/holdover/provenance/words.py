@@ -48,7 +48,8 @@ class Words:
         starts = self._starts[words]
         first = self._bytes[starts]
         starts_sentence = (self._bytes[starts - 1] == STOP) | (self._bytes[starts - 2] == STOP)
-        return (first <= ord("9")) | (_is_capital(first) & ~starts_sentence & (self.lengths[words] > 2))
+        specific: Flags = (first <= ord("9")) | (_is_capital(first) & ~starts_sentence & (self.lengths[words] > 2))
+        return specific
 
     def terms(self) -> tuple[Indexes, Hashes, NDArray[np.uint8], Flags]:
         """Each term's word number, stem, weight, and whether it looks like a name."""

@@ -105,6 +105,12 @@ class File:
         except Unreadable:
             return None
 
+    @cached_property
+    def keys(self) -> set[str]:
+        """The top-level keys of its JSON, if it is JSON."""
+        document = self.document[0] if isinstance(self.document, list) and self.document else self.document
+        return {*document} if isinstance(document, dict) else {key for line in self.first_lines for key in line}
+
     def has_keys(self, *keys: str) -> bool:
         """Whether it is one JSON object with all of these keys."""
         return isinstance(self.document, dict) and all(key in self.document for key in keys)

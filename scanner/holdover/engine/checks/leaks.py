@@ -20,7 +20,7 @@ def _leaks(crossing: Crossing, evidence: Evidence) -> Iterator[Hit]:
     boundary = Boundary(evidence)
     if all(flow.rightful for flow in evidence.flows):
         return
-    best: dict[tuple[object, ...], Flow] = {}
+    best: dict[tuple[object, str | None], Flow] = {}
     for flow in evidence.graph.flows_into_sessions():
         if flow.rightful or flow.what[0] in ("a sentence", "an address") or flow.source.session == flow.sink.session:
             continue
@@ -56,7 +56,8 @@ def _message(flow: Flow, evidence: Evidence) -> str:
     relayed = f", passed on by {whose(flow.source, evidence)}," if flow.source.session != flow.first.session else ""
     way = f"{_way(flow.via)}, " if flow.via else ""
     by_file = " Its time is only the file's." if "file" in (flow.source.time_basis, flow.sink.time_basis) else ""
-    return f"{origin_phrase(flow, evidence)}{relayed} reached {whose(flow.sink, evidence)} {way}in {_form(flow.sink)}.{by_file}"
+    arrival = f"reached {whose(flow.sink, evidence)} {way}in {_form(flow.sink)}"
+    return f"{origin_phrase(flow, evidence)}{relayed} {arrival}.{by_file}"
 
 
 def _way(via: Fact) -> str:

@@ -28,7 +28,7 @@ class Holding(Struct, gc=False):
 def holdings_by_value(evidence: Evidence) -> list[list[Holding]]:
     """Each value's holdings, oldest first, and those in deleted bytes last."""
     by_value: dict[str, list[Holding]] = defaultdict(list)
-    remains = []
+    remains: list[Holding] = []
     for fact in evidence.facts:
         for secret in fact.secrets:
             (remains if fact.status == "residue" else by_value[secret.digest]).append(Holding(fact, secret))
@@ -62,6 +62,8 @@ def secret_hits(
             identity += (taken[identity],)
         places = first_in_each_session(holding.place() for holding in exposed)
         confidence = max((holding.secret.confidence for holding in holdings), key=rank)
+        if first.fact.status == "residue":  # it was pieced together
+            confidence = min(confidence, "medium", key=rank)
         message = f"{rules[best.rule].title} {_where(first.fact, len(places), evidence)}."
         yield best.rule, Hit(identity=identity, message=message, places=places, confidence=confidence, hint=best.hint)
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from holdover.adapters.adk.events import Event, History
 from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, has_columns, stored_json
+from holdover.adapters.frameworks.adk.events import Event, History
 from holdover.adapters.memories import stamp
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle

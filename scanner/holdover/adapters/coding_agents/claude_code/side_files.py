@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from holdover.adapters.base import FileAdapter
-from holdover.adapters.claude_code.layout import inside_state_folder
+from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
+from holdover.adapters.coding_agents.state_folders import join_state_folder, local_session_key
 from holdover.adapters.generic import file_records
-from holdover.adapters.state_folders import join_state_folder, local_session_key
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File

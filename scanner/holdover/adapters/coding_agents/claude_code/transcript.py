@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
-from holdover.adapters.claude_code.layout import inside_state_folder
+from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
+from holdover.adapters.coding_agents.state_folders import join_state_folder, local_session, local_session_key
 from holdover.adapters.messages import message_records
-from holdover.adapters.state_folders import join_state_folder, local_session, local_session_key
 from holdover.model import Access, Call, Note, Origin, Record, Session
 from holdover.reading import Reading
 from holdover.sources.file import File

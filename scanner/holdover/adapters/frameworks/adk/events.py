@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from holdover.adapters.adk.confirmations import PLUMBING_TOOLS, Confirmations
 from holdover.adapters.base import as_dict
+from holdover.adapters.frameworks.adk.confirmations import PLUMBING_TOOLS, Confirmations
 from holdover.adapters.messages import message_records
 from holdover.model import Call, Note, Record, Session
 from holdover.reading import Reading, environment_in

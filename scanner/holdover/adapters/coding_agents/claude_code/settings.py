@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
-from holdover.adapters.hooks import hook_records, server_records
+from holdover.adapters.coding_agents.hooks import hook_records, server_records
 from holdover.model import Approval, Record
 from holdover.reading import Reading
 from holdover.sources.file import File

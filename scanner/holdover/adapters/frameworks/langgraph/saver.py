@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from holdover.adapters.base import Claims, TableAdapter, as_text, has_columns, stored_json
-from holdover.adapters.langgraph.approvals import approvals
-from holdover.adapters.langgraph.thread import Step, Thread, Write, id_time
-from holdover.adapters.langgraph.values import NIL, Encrypted, split_map, to_msgpack
+from holdover.adapters.frameworks.langgraph.approvals import approvals
+from holdover.adapters.frameworks.langgraph.thread import Step, Thread, Write, id_time
+from holdover.adapters.frameworks.langgraph.values import NIL, Encrypted, split_map, to_msgpack
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
@@ -36,7 +36,7 @@ def packed_value(tag: object, stored: object, reading: Reading, selector: str) -
     try:
         return to_msgpack(tag, stored, reading)
     except Encrypted as error:
-        reading.encrypted(str(error))
+        reading.gap_once(str(error))
         return NIL
     except Unreadable as error:
         reading.gap(str(error), selector)

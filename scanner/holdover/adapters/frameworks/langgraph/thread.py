@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field, structs
 
 from holdover.adapters.base import as_dict
-from holdover.adapters.langgraph.values import NIL, split_list, split_map, unpacked
+from holdover.adapters.frameworks.langgraph.values import NIL, split_list, split_map, unpacked
 from holdover.adapters.messages import ORIGINS, is_message, message_records
 from holdover.decoding.msgpack import decode_msgpack
 from holdover.decoding.values import pack

@@ -14,7 +14,7 @@ def decrypted(envelope: dict[str, Any], session_id: str, reading: Reading, selec
     """The item inside, or None."""
     master = reading.key()
     if master is None:
-        reading.encrypted("items are encrypted, and there is no key: set the store's `key_env`, or `opaque: true`")
+        reading.gap_once("items are encrypted, and there is no key: set the store's `key_env`, or `opaque: true`")
         return None
     from cryptography.fernet import Fernet, InvalidToken
     from cryptography.hazmat.primitives.hashes import SHA256
@@ -24,7 +24,7 @@ def decrypted(envelope: dict[str, Any], session_id: str, reading: Reading, selec
     try:
         plain = Fernet(base64.urlsafe_b64encode(key)).decrypt(str(envelope.get("payload")).encode())
     except InvalidToken:
-        reading.encrypted("items cannot be decrypted: the key is wrong, or they were changed")
+        reading.gap_once("items cannot be decrypted: the key is wrong, or they were changed")
         return None
     return stored_json(plain, reading, selector)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from holdover.adapters.base import as_dict, as_list, as_text
-from holdover.adapters.langgraph.thread import Step, Thread, Write
-from holdover.adapters.langgraph.values import split_list, unpacked
+from holdover.adapters.frameworks.langgraph.thread import Step, Thread, Write
+from holdover.adapters.frameworks.langgraph.values import split_list, unpacked
 from holdover.decoding.values import ARGS, leaves
 from holdover.model import Approval, Record
 from holdover.times import parse_time

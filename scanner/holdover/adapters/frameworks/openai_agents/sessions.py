@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.frameworks.openai_agents.encryption import decrypted
 from holdover.adapters.memories import stamp
 from holdover.adapters.messages import message_records
-from holdover.adapters.openai_agents.encryption import decrypted
 from holdover.model import Note, Record, Session
 from holdover.reading import Reading
 from holdover.sources.database import Database

@@ -1,0 +1,42 @@
+"""Reads a SQLite file: its rows, its schema, and the bytes that no row holds."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from holdover.adapters.tables import database_records
+from holdover.model import Note, Record
+from holdover.reading import Reading
+from holdover.sources.sqlite import SqliteDatabase
+from holdover.sources.sqlite_snapshot import Snapshot, take_snapshot
+
+
+def sqlite_records(local: Path, shared: Snapshot | None, reading: Reading) -> Iterator[Record]:
+    """`shared` is the snapshot that all shares of a large database read. A small one is simply copied."""
+    snapshot = shared or take_snapshot(local, reading.scratch, copy=True)
+    try:
+        with reading.failures_as_gaps(), SqliteDatabase(snapshot, reading.gap) as database:
+            yield from database_records(database, reading)
+            for row in database.rows("sqlite_master") if reading.part == 0 else ():
+                yield Record(kind="data", selector=f"sqlite_master[{row['name']}]", value=row["sql"])
+        if reading.part == reading.parts - 1 and reading.only is None:
+            yield from _residue_records(snapshot, reading)
+    finally:
+        if not shared:
+            snapshot.discard()
+
+
+def _residue_records(snapshot: Snapshot, reading: Reading) -> Iterator[Record]:
+    from holdover.inspection.residue import DeletedText
+    from holdover.sources.sqlite_residue import pages_text, residue
+
+    deleted = DeletedText()
+    judged = reading.container.attributed and not reading.secrets_only
+    for fragment in residue(snapshot):
+        if reading.wants(fragment.data):
+            yield Record(kind="data", selector=fragment.selector, status="residue", value=fragment.data)
+        if fragment.kind == "unreached":
+            reading.gap_once("the database is damaged: some pages belong to no table, and were only searched as bytes")
+        elif judged and not fragment.index:
+            deleted.add(fragment.selector, fragment.data)
+    if selector := deleted.first_missing_from(lambda: pages_text(snapshot)):
+        yield Record(kind="data", selector=selector, status="residue", notes=(Note("residue"),))
