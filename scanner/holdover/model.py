@@ -37,6 +37,7 @@ class Container(Struct, kw_only=True):
     format: str = "files"
     attributed: bool = False  # its format is known, so it is agent state
     records: int = 0
+    size: int = 0  # bytes
     modified: float | None = None
     mode: int | None = None
     encrypted: int = 0  # records that were stored encrypted

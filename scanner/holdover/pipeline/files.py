@@ -41,6 +41,7 @@ def _read_all(
             name=entry.name,
             identity=entry.identity,
             store=entry.target,
+            size=entry.size,
             modified=entry.modified,
             mode=entry.mode,
         )
