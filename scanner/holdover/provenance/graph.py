@@ -1,9 +1,11 @@
 """The provenance graph: sessions, the artifacts that they wrote and read, and the content that passed between them."""
 
+import math
 import posixpath
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import networkx as nx
@@ -16,6 +18,8 @@ from holdover.provenance.flows import Flow
 if TYPE_CHECKING:
     from holdover.provenance.evidence import Evidence
 
+Relation = Literal["fork", "sub-agent", "continued", "returned", "wrote", "read", "loaded", "content"]
+
 
 class Node(NamedTuple):
     kind: Literal["session", "artifact"]
@@ -23,11 +27,14 @@ class Node(NamedTuple):
 
 
 class Edge(Struct, kw_only=True):
-    relation: Literal["fork", "sub-agent", "continued", "wrote", "read", "loaded", "content"]
+    relation: Relation
     recorded: bool  # the store says so; otherwise it is inferred from content, place and time
     time: float | None
     evidence: Fact | None = None  # the record that shows it
     flow: Flow | None = None
+    # The widest that the times allow, so that a coarse or missing time never hides a route.
+    left_by: float = math.inf  # nothing that the source got later is in it
+    arrived_from: float = -math.inf  # the sink did not have it sooner
 
 
 class Provenance:
@@ -46,6 +53,13 @@ class Provenance:
             if relation in (None, data["edge"].relation):
                 yield source, sink, data["edge"]
 
+    def neighbours(self, node: Node, *, forwards: bool) -> Iterator[tuple[Node, Edge]]:
+        """The edges out of a node, or into it, each with its other end. Doubtful likenesses are left out."""
+        for other, parallel in (self.graph.succ if forwards else self.graph.pred)[node].items():
+            for data in parallel.values():
+                if not is_doubtful(data["edge"]):
+                    yield other, data["edge"]
+
     def flows_into_sessions(self) -> Iterator[Flow]:
         """Content that one session has from another, or from a stored record."""
         for _, sink, edge in self.edges("content"):
@@ -59,8 +73,22 @@ class Provenance:
     def _add_lineage(self) -> None:
         for session in self._evidence.sessions.values():
             if session.parent in self._evidence.sessions and session.parent and session.relation:
-                edge = Edge(relation=session.relation, recorded=True, time=session.started)
-                self._add(Node("session", session.parent), Node("session", session.key), edge)
+                parent, child = Node("session", session.parent), Node("session", session.key)
+                edge = _at(session.started, session.relation, recorded=True)
+                # A copy keeps the times of the history that it took, so it left later than it seems to start.
+                edge.left_by = min(self._times[session.key] - self._times[session.parent], default=math.inf)
+                self._add(parent, child, edge)
+                if session.relation == "sub-agent":
+                    self._add(child, parent, _at(session.ended, "returned", recorded=False))
+
+    @cached_property
+    def _times(self) -> dict[str | None, set[float]]:
+        """When each session's messages, calls and checkpoints were written."""
+        times = defaultdict(set)
+        for fact in self._evidence.facts:
+            if fact.kind in ("message", "call", "result", "checkpoint"):
+                times[fact.session].add(_latest(fact))
+        return times
 
     def _add_files(self) -> None:
         """A file matters to the graph once a session has written it."""
@@ -69,22 +97,22 @@ class Provenance:
             for path in fact.writes() if fact.session else ():
                 if not path.startswith("tool:"):
                     written.setdefault(path, fact)
-                    self._add(node_of(fact), Node("artifact", path), _recorded("wrote", fact))
+                    self._add(node_of(fact), Node("artifact", path), _shown_by(fact, "wrote"))
             for path in fact.reads() if fact.session else ():
                 if path in written:
-                    self._add(Node("artifact", path), node_of(fact), _recorded("read", fact))
+                    self._add(Node("artifact", path), node_of(fact), _shown_by(fact, "read"))
         by_folder = _sessions_by_folder(self._evidence)
         for path, write in written.items():
             sessions = by_folder.get(_governed_folder(path), []) if is_instruction_file(path) else []
             for session in sessions[bisect_right(sessions, write.time or 0.0, key=_started) :]:
-                edge = Edge(relation="loaded", recorded=False, time=session.started)
+                edge = _at(session.started, "loaded", recorded=False)
                 self._add(Node("artifact", path), Node("session", session.key), edge)
 
     def _add_memories(self) -> None:
         for kind in CARRIERS:
             for fact in self._evidence.of_kind(kind):
                 if fact.session and not fact.note("order"):
-                    self._add(Node("session", fact.session), node_of(fact), _recorded("wrote", fact))
+                    self._add(Node("session", fact.session), node_of(fact), _shown_by(fact, "wrote"))
 
     def _add_flow(self, flow: Flow) -> None:
         if flow.sink.note("order"):
@@ -92,14 +120,18 @@ class Provenance:
         source, sink = _session_or_node(flow.source), node_of(flow.sink)
         if sink.kind == "artifact" and flow.sink.session is None:
             # A memory that names no writer gets one from its content and time.
-            edge = Edge(relation="wrote", recorded=False, time=flow.sink.time, evidence=flow.source, flow=flow)
+            edge = _shown_by(flow.sink, "wrote", recorded=False, flow=flow)
         else:
-            edge = Edge(relation="content", recorded=flow.recorded, time=flow.sink.time, evidence=flow.sink, flow=flow)
+            edge = _shown_by(flow.sink, "content", recorded=flow.recorded, flow=flow)
+            edge.left_by = max(_latest(flow.source), _latest(flow.via or flow.source))
         self._add(source, sink, edge)
         if flow.via and flow.via.kind in CARRIERS and sink.kind == "session":
-            self._add(
-                node_of(flow.via), sink, Edge(relation="read", recorded=False, time=edge.time, evidence=flow.sink)
-            )
+            self._add(node_of(flow.via), sink, _shown_by(flow.sink, "read", recorded=False, flow=flow))
+
+
+def is_doubtful(edge: Edge) -> bool:
+    """Two sessions may share boilerplate or a public page by chance. What a memory holds, somebody put there."""
+    return edge.flow is not None and edge.flow.confidence == "low" and edge.relation != "wrote"
 
 
 def node_of(fact: Fact) -> Node:
@@ -112,8 +144,21 @@ def _session_or_node(fact: Fact) -> Node:
     return Node("session", fact.session) if fact.session else node_of(fact)
 
 
-def _recorded(relation: Literal["wrote", "read"], fact: Fact) -> Edge:
-    return Edge(relation=relation, recorded=True, time=fact.time, evidence=fact)
+def _shown_by(fact: Fact, relation: Relation, *, recorded: bool = True, flow: Flow | None = None) -> Edge:
+    edge = Edge(relation=relation, recorded=recorded, time=fact.time, evidence=fact, flow=flow, left_by=_latest(fact))
+    if fact.time is not None and fact.time_basis != "file":
+        edge.arrived_from = fact.time
+    return edge
+
+
+def _at(time: float | None, relation: Relation, *, recorded: bool) -> Edge:
+    if time is None:
+        return Edge(relation=relation, recorded=recorded, time=None)
+    return Edge(relation=relation, recorded=recorded, time=time, left_by=time, arrived_from=time)
+
+
+def _latest(fact: Fact) -> float:
+    return math.inf if fact.time is None else fact.time + fact.slack
 
 
 def _started(session: Session) -> float:

@@ -1,0 +1,1 @@
+"""What an incident responder asks: what reached a session, where a text still lives, and what changed."""
