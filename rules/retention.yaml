@@ -18,6 +18,21 @@ rules:
           policy: *month
           records: [{session: a, age: 45d, text: Hello.}, {session: a, age: 2d, text: Hello again.}]
 
+  - id: retention.past-expiry
+    title: A memory is still stored after its own expiry
+    severity: low
+    when: {note: past-expiry, expired: true, status: live}
+    message: One of the records here ($holder) was written $age$expiry.
+    why: Many stores only hide an expired memory from searches. It stays on disk until something deletes it.
+    remedy: Run the store's sweep of expired records, or delete them.
+    examples:
+      fail:
+        - about: The expiry date has passed.
+          records: [{kind: memory, owner: alice, text: Away until June., notes: [{trait: past-expiry, time: 1780000000}]}]
+      pass:
+        - about: The expiry date is still to come.
+          records: [{kind: memory, owner: alice, text: Away until June., notes: [{trait: past-expiry, time: 1811000000}]}]
+
   - id: retention.must-clear
     title: A file was left where nothing may stay
     severity: medium

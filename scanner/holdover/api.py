@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from holdover.engine.conditions import text_patterns
 from holdover.engine.needs import FLOWS
@@ -15,7 +16,8 @@ from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
 from holdover.levels import CONFIDENCES, SEVERITIES, Confidence, Severity
 from holdover.pipeline.job import Job, Summary, Tap
-from holdover.pipeline.running import Progress, read_all, usable_cores
+from holdover.pipeline.processes import Processes
+from holdover.pipeline.running import Progress, read_all, read_changed
 from holdover.policy import Policy, load_policy
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.merging import merge
@@ -23,6 +25,9 @@ from holdover.report import Report
 from holdover.secrets import SecretScanner
 from holdover.sources.discovery import discover, shown
 from holdover.times import parse_time
+
+if TYPE_CHECKING:
+    from holdover.provenance.flows import Join
 
 Target = str | os.PathLike[str]
 Targets = Target | Iterable[Target] | None
@@ -43,6 +48,8 @@ def scan(
     key: Target | None = None,
     excerpts: bool = False,
     agents: bool = False,
+    cache: Target | None = None,
+    scheduler: str | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Report:
@@ -53,6 +60,8 @@ def scan(
     """
     if fail_on not in SEVERITIES or min_confidence not in CONFIDENCES:
         raise UsageError(f"`fail_on` is one of {', '.join(SEVERITIES)}; `min_confidence` of {', '.join(CONFIDENCES)}.")
+    if cache and scheduler:
+        raise UsageError("A cache is kept on one machine, so it cannot be used with a scheduler.")
     loaded = as_policy(policy)
     rules = load_rules(loaded)
     selected = select_rules(rules, _prefixes(select), _prefixes(ignore))
@@ -72,7 +81,17 @@ def scan(
         seal_check = SealCheck(Path(seal), Path(key) if key else None)
         taps |= seal_check.taps
     chosen = as_targets(targets, loaded, agents=agents)
-    collected = collect(chosen, loaded, criteria, as_time(now), taps=taps, jobs=jobs, progress=progress)
+    collected = collect(
+        chosen,
+        loaded,
+        criteria,
+        as_time(now),
+        taps=taps,
+        jobs=jobs,
+        progress=progress,
+        cache=Path(cache) if cache else None,
+        scheduler=scheduler,
+    )
     if seal:
         seal_check.compare(collected)
     return judge(collected, criteria)
@@ -88,15 +107,32 @@ def collect(
     only: str | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
+    cache: Path | None = None,
+    scheduler: str | None = None,
 ) -> Collected:
     """Read the targets, as deeply as the selected rules need."""
     found = discover(targets, policy)
+    if cache:
+        found.entries = [entry for entry in found.entries if not entry.local.startswith(f"{cache.resolve()}{os.sep}")]
     with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
         job = job_for(criteria, policy, Path(scratch))
         job.taps, job.only = taps or {}, only
         scanner = SecretScanner(job.secret_patterns)
-        summaries = read_all(found, job, scanner, jobs or usable_cores(), progress)
-        evidence = link(summaries, job, now)
+        workers = Processes(job, scanner, jobs)
+        if scheduler:
+            from holdover.pipeline.cluster import Cluster
+
+            with Cluster(scheduler, job) as cluster:
+                summaries = cluster.read_all(found, progress)
+                evidence = link(summaries, job, now, cluster.join)
+        else:
+            if cache and not taps:  # what a tap takes may be stored text
+                from holdover.pipeline.cache import Cache
+
+                summaries = read_changed(found, job, workers, progress, Cache(cache, targets, job))
+            else:
+                summaries = read_all(found, job, workers, progress)
+            evidence = link(summaries, job, now, threads=workers.count)
     return Collected(
         evidence=evidence,
         scanner=scanner,
@@ -118,12 +154,14 @@ def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:
     )
 
 
-def link(summaries: Sequence[Summary], job: Job, now: float) -> Evidence:
+def link(
+    summaries: Sequence[Summary], job: Job, now: float, joining: "Join | None" = None, threads: int = 1
+) -> Evidence:
     evidence = merge(summaries, job.policy, now)
     if job.flows and evidence.sessions:
-        from holdover.provenance.flows import find_flows
+        from holdover.provenance.flows import find_flows, local_join
 
-        evidence.flows = find_flows(summaries, evidence)
+        evidence.flows = find_flows(summaries, evidence, joining or local_join(summaries, threads))
     return evidence
 
 

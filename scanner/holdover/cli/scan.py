@@ -52,6 +52,8 @@ from holdover.output import FORMATS, format_for, render
 @click.option("--excerpts", is_flag=True, help="Quote stored text in the report, with secrets masked.")
 @click.option("--agents", is_flag=True, help="Also scan the state folders of your own coding agents.")
 @options.jobs
+@click.option("--cache", type=click.Path(path_type=Path), metavar="DIR", help="Reread only the files that changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Read and join on this Dask cluster.")
 @click.pass_context
 def command(context: click.Context, /, format_: str, outputs: tuple[Path, ...], **arguments: Any) -> None:
     """Audit agent state for secrets, leaks between sessions, stale trust and breaches of the policy.

@@ -1,14 +1,14 @@
 """Picks out the sentences of a memory that tell an agent what to do from now on."""
 
 import re
-import threading
 import unicodedata
 from functools import cache
 from pathlib import Path
 
-import hyperscan
 import yaml
 from msgspec import Struct
+
+from holdover.multisearch import MultiSearch
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！？।؟]+")
 _ADDRESS = re.compile(r"\w@\w[\w-]*\.\w|://\w|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3}")
@@ -16,7 +16,6 @@ _DESCRIBES = re.compile(r"\b(?:is|are|was|were|has|have|had|it's|they're|will) (
 _UNSPACED = re.compile(r"[^\u0000-\u052f\u1e00-\u1fff]")  # also scripts that attach words to one another
 _PUNCTUATION = re.compile(r"[\s!-&(-/:-@\[-`{-~¡¿«»“”„—–、]+")
 _LONGEST = 2000
-_ONE_AT_A_TIME = threading.Lock()  # a Hyperscan database has one scratch space
 
 
 class Orders(Struct):
@@ -26,18 +25,16 @@ class Orders(Struct):
 
 
 @cache
-def _cues() -> tuple[hyperscan.Database, list[str]]:
+def _cues() -> tuple[MultiSearch, list[str]]:
     """All the cues as one search, and the group of each."""
     groups = yaml.load(Path(__file__).with_name("order_cues.yaml").read_bytes(), yaml.CSafeLoader)
     cues = [(name, cue) for name, lines in groups.items() for line in lines.values() for cue in line.split(",")]
-    database = hyperscan.Database()
-    database.compile([_pattern(cue) for _, cue in cues], flags=hyperscan.HS_FLAG_SINGLEMATCH)
-    return database, [name for name, _ in cues]
+    return MultiSearch(unplaced=[_pattern(cue) for _, cue in cues]), [name for name, _ in cues]
 
 
-def _pattern(cue: str) -> bytes:
+def _pattern(cue: str) -> str:
     body = " .{1,40} ".join(_plain(part).strip() for part in cue.split(" ... "))
-    return (body if _UNSPACED.search(cue) else f" {body}{'' if cue.endswith('*') else ' '}").encode()
+    return body if _UNSPACED.search(cue) else f" {body}{'' if cue.endswith('*') else ' '}"
 
 
 def _plain(text: str) -> str:
@@ -47,12 +44,9 @@ def _plain(text: str) -> str:
 
 
 def _cues_in(text: str) -> set[str]:
-    database, groups = _cues()
-    found: set[str] = set()
+    search, groups = _cues()
     plain = _DESCRIBES.sub("", _plain(text[:_LONGEST])).encode(errors="replace")
-    with _ONE_AT_A_TIME:
-        database.scan(plain, lambda index, *_: found.add(groups[index]))
-    return found
+    return {groups[number] for number in search.ends(plain)}
 
 
 def standing_orders(text: str) -> Orders:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-import hyperscan
+from holdover.multisearch import MultiSearch
 
 # Several words of prose, or a run of letters in another script.
 _PROSE = re.compile(
@@ -41,13 +41,5 @@ class DeletedText:
 
 
 def _found(literals: list[bytes], chunks: Iterable[bytes]) -> set[int]:
-    database = hyperscan.Database()
-    database.compile(
-        expressions=[b"".join(b"\\x%02x" % byte for byte in literal) for literal in literals],
-        ids=list(range(len(literals))),
-        flags=hyperscan.HS_FLAG_SINGLEMATCH,
-    )
-    found: set[int] = set()
-    for chunk in chunks:
-        database.scan(chunk, lambda index, *_: found.add(index))
-    return found
+    search = MultiSearch(unplaced=["".join(f"\\x{byte:02x}" for byte in literal) for literal in literals])
+    return {number for chunk in chunks for number in search.ends(chunk)}

@@ -15,7 +15,7 @@ from holdover.inspection.objects import object_notes
 from holdover.inspection.orders import asks_to_remember, standing_orders
 from holdover.model import Call, Fact, Note, Record
 from holdover.pipeline.job import Job
-from holdover.provenance.folding import gather
+from holdover.provenance.readable import gather
 from holdover.provenance.tools import describe
 from holdover.reading import Reading
 
@@ -81,7 +81,8 @@ class Content:
 
     def _notes(self, record: Record, text: str, reading: Reading) -> Iterator[Note]:
         if isinstance(record.value, dict | list):
-            yield from object_notes(record.value, pack(record.value))
+            if not reading.container.home:  # a coding agent's JSON only quotes objects; nothing revives them
+                yield from object_notes(record.value, pack(record.value))
             if record.status == "live" and record.kind in ("state", "memory"):
                 yield from token_notes(record)
         if reading.declared:

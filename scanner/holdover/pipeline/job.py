@@ -55,3 +55,8 @@ class Summary(Struct, kw_only=True):
     runs: "list[Run]" = field(default_factory=list)  # their postings count facts from this summary's first
     gaps: list[Gap] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+
+
+def lost(partition: Partition, reason: str) -> Summary:
+    """The summary of a partition that could not be read."""
+    return Summary(gaps=[Gap(path=entry.path, reason=reason) for entry in partition.entries])

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from holdover.decoding.embedded import embedded_texts
-from holdover.model import CARRIERS, Call, Fact, Note
-from holdover.provenance.folding import fold, without_markup
+from holdover.model import CARRIERS, Fact, Note
+from holdover.provenance.folding import fold
+from holdover.provenance.identifiers import has_identifier
 from holdover.provenance.marker import SHORT_TEXT, Marker, Use
 from holdover.provenance.postings import Run, RunWriter
+from holdover.provenance.readable import readable
 
 CODE, LONG = Note("code"), Note("long")
 _SAMPLE = 8000
@@ -37,13 +38,15 @@ class Marking:
         self._marked[hash(text)] = time
         for secret in secrets:
             text = text.replace(secret, "\n")
-        folded = fold(without_markup("\n".join([text, *embedded_texts(text)])))
+        folded = fold(readable(text))
         use = Use.SOURCE if fact.is_own_source() else Use.KEPT if passes_on else Use.RECEIVED
-        if _is_code(folded[:_SAMPLE], fact):
+        if _is_code(folded[:_SAMPLE]):
             fact.notes += (CODE,)
             use = Use.CODE
         if len(folded) > SHORT_TEXT or use is Use.CODE:
             fact.notes += (LONG,)
+        if fact.kind == "cache" and has_identifier(folded):
+            fact.notes += (Note("identifier"),)
         self._marker.add(number, folded, use)
 
     def finish(self) -> list[Run]:
@@ -52,7 +55,7 @@ class Marking:
         return self._writer.runs
 
 
-def _is_code(sample: bytes, fact: Fact) -> bool:
-    symbols = len(sample) - len(sample.translate(None, b"(=;"))
-    from_files = isinstance(fact.detail, Call) and fact.detail.reach == "files"
-    return (symbols >= 4 and symbols * (150 if from_files else 50) > len(sample)) or b"\nimport " in sample
+def _is_code(sample: bytes) -> bool:
+    """Prose has a space before its brackets, and few equals signs."""
+    symbols = sample.count(b"(") - sample.count(b" (") + sample.count(b"=") + sample.count(b";\n")
+    return (symbols >= 3 and symbols * 150 > len(sample)) or b"\nimport " in sample

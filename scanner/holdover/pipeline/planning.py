@@ -1,7 +1,8 @@
 """Divides the files into partitions of about equal size."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from holdover.errors import Unreadable
@@ -15,56 +16,83 @@ from holdover.sources.sqlite_header import is_sqlite
 
 LARGE = 16 * MIB
 _FILE_COST = 16 * 1024  # opening a file takes as long as reading this much
-_SHARE = 256 * MIB
+_SHARE = 512 * MIB
 
 
-def plan(found: Discovery, job: Job, jobs: int) -> list[Partition]:
-    """Largest first, so that no process is left with a large one at the end."""
+def plan(found: Discovery, job: Job, workers: int, *, file_by_file: bool = False) -> list[Partition]:
+    """`file_by_file`: each partition is of one found file, so that its summary can be cached."""
     partitions: list[Partition] = []
-    whole = list(_divide(found.entries, partitions, found, job, jobs, None, 0))
-    limit = min(LARGE, max(MIB, sum(map(cost, whole)) // (jobs * 4)))
-    filled = limit
-    for entry in whole:
-        if filled >= limit:
-            partitions.append(Partition(entries=[]))
-            filled = 0
-        partitions[-1].entries.append(entry)
-        filled += cost(entry)
-    return sorted(partitions, key=lambda partition: -partition.size)
+
+    def whole(entries: list[Entry], budget: Budget | None, depth: int) -> Iterator[Entry]:
+        """Share out large databases, open large archives, and yield the rest."""
+        for entry in entries:
+            head = _head(entry)
+            try:
+                if is_sqlite(head):
+                    partitions.extend(shares(entry, job, workers))
+                elif is_archive(head) and not file_by_file:
+                    its_budget, folder = budget or Budget(), Path(tempfile.mkdtemp(dir=job.scratch))
+                    inside = members(entry, folder, its_budget, depth + 1, job.policy, found)
+                    yield from whole(inside, its_budget, depth + 1)
+                else:
+                    yield entry
+            except (Unreadable, OSError):
+                yield entry  # reading it will fail again, and report the gap
+
+    rest = list(whole(found.entries, None, 0))
+    return _largest_first(partitions + _batches(rest, 0 if file_by_file else _batch_size(rest, workers)))
+
+
+def plan_for_cluster(found: Discovery, workers: int) -> list[Partition]:
+    """No scratch folder is shared, so each worker takes its own snapshot and opens its own archives."""
+    databases = [entry for entry in found.entries if is_sqlite(_head(entry))]
+    rest = [entry for entry in found.entries if entry not in databases]
+    shared = [share for entry in databases for share in _shares(entry, workers)]
+    return _largest_first(shared + _batches(rest, _batch_size(rest, workers)))
+
+
+def shares(entry: Entry, job: Job, workers: int, *, copy: bool = False) -> list[Partition]:
+    from holdover.sources.sqlite_snapshot import take_snapshot
+
+    snapshot = take_snapshot(Path(entry.local), job.scratch, copy=copy)
+    partitions = _shares(entry, 1 if job.only else workers)
+    for partition in partitions:
+        partition.snapshot = snapshot
+    return partitions
 
 
 def cost(entry: Entry) -> int:
     return entry.size + _FILE_COST
 
 
-def shares(entry: Entry, job: Job, jobs: int, *, copy: bool = False) -> list[Partition]:
-    from holdover.sources.sqlite_snapshot import take_snapshot
+def _head(entry: Entry) -> bytes:
+    """Only a large file's kind matters to the plan."""
+    with suppress(OSError):
+        return File(Path(entry.local), entry.path).raw_head if entry.size > LARGE else b""
+    return b""
 
-    snapshot = take_snapshot(Path(entry.local), job.scratch, copy=copy)
-    parts = jobs * (1 + entry.size // (_SHARE * jobs))
-    return [Partition(entries=[entry], snapshot=snapshot, part=part, parts=parts) for part in range(parts)]
+
+def _shares(entry: Entry, workers: int) -> list[Partition]:
+    parts = min(workers, entry.size // LARGE + 1) * (1 + entry.size // (_SHARE * workers))
+    return [Partition(entries=[entry], part=part, parts=parts) for part in range(parts)]
 
 
-def _divide(
-    entries: list[Entry],
-    partitions: list[Partition],
-    found: Discovery,
-    job: Job,
-    jobs: int,
-    budget: Budget | None,
-    depth: int,
-) -> Iterable[Entry]:
-    """Share out large databases, open large archives, and yield the rest."""
+def _batch_size(entries: list[Entry], workers: int) -> int:
+    return min(LARGE, max(MIB, sum(map(cost, entries)) // (workers * 8)))
+
+
+def _batches(entries: Iterable[Entry], size: int) -> list[Partition]:
+    batches: list[Partition] = []
+    filled = size
     for entry in entries:
-        try:
-            head = File(Path(entry.local), entry.path).raw_head if entry.size > LARGE else b""
-            if is_sqlite(head):
-                partitions += shares(entry, job, jobs)
-            elif is_archive(head):
-                its_budget, folder = budget or Budget(), Path(tempfile.mkdtemp(dir=job.scratch))
-                inside = members(entry, folder, its_budget, depth + 1, job.policy, found)
-                yield from _divide(inside, partitions, found, job, jobs, its_budget, depth + 1)
-            else:
-                yield entry
-        except (Unreadable, OSError):
-            yield entry  # reading it will fail again, and report the gap
+        if filled >= size:
+            batches.append(Partition(entries=[]))
+            filled = 0
+        batches[-1].entries.append(entry)
+        filled += cost(entry)
+    return batches
+
+
+def _largest_first(partitions: list[Partition]) -> list[Partition]:
+    """So that no worker is left with a large one at the end."""
+    return sorted(partitions, key=lambda partition: -partition.size)

@@ -1,19 +1,20 @@
 """Turns the join's matches into flows: says which content is distinctive, how it travelled, and how sure that is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
+from holdover.agent_files import lasts
 from holdover.levels import Confidence
 from holdover.model import CARRIERS, Call, Fact
 from holdover.pipeline.job import Summary
 from holdover.provenance.boundary import Boundary, holder_of
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.join import MATCH, NONE, join
-from holdover.provenance.marks import Mark
+from holdover.provenance.join import MATCH, NONE, Matches, join
+from holdover.provenance.marks import Indexes, Mark
 from holdover.provenance.roles import Roles
 from holdover.provenance.terms import rewordings
 
@@ -60,14 +61,24 @@ class _Path(NamedTuple):
     independent: bool
 
 
-def find_flows(summaries: Sequence[Summary], evidence: Evidence) -> list[Flow]:
-    numbers = {id(fact): number for number, fact in enumerate(evidence.facts)}
-    runs = []
-    for summary in summaries:
-        its_numbers = np.array([numbers[id(fact)] for fact in summary.facts], np.int64)
-        runs += [(run, its_numbers) for run in summary.runs]
+# Given the numbers of each summary's facts, joins their postings wherever those are.
+Join = Callable[[Sequence[Indexes], Roles], Iterable[Matches]]
+
+
+def local_join(summaries: Sequence[Summary], threads: int) -> Join:
+    def join_here(numbers: Sequence[Indexes], roles: Roles) -> Iterable[Matches]:
+        runs = [(run, its_numbers) for one, its_numbers in zip(summaries, numbers, strict=True) for run in one.runs]
+        return join(runs, roles, threads)
+
+    return join_here
+
+
+def find_flows(summaries: Sequence[Summary], evidence: Evidence, joining: Join) -> list[Flow]:
+    number_of = {id(fact): number for number, fact in enumerate(evidence.facts)}
+    numbers = [np.array([number_of[id(fact)] for fact in summary.facts], np.int64) for summary in summaries]
+    del number_of
     roles = Roles(evidence, Boundary(evidence))
-    matches = np.concatenate([np.empty(0, MATCH), *join(runs, roles)])
+    matches = np.concatenate([np.empty(0, MATCH), *joining(numbers, roles)])
     is_term = matches["kind"] == Mark.TERM
     bundles: dict[_Path, Counter[Mark]] = defaultdict(Counter)
     for *path, kind, count in matches[~is_term][[*_Path._fields, "kind", "count"]].tolist():
@@ -160,7 +171,10 @@ class _Judge:
         exact = Mark.PASSAGE in marks or Mark.IDENTIFIER in marks
         if path.writer != NONE and exact and not _is_recall(sink):
             return "high"
-        boilerplate = bool(first.note("code") and sink.note("code")) and marks[Mark.PASSAGE] < _LONG_PASSAGE
+        at_work = _reach(first) == _reach(sink) == "files" and not lasts(sink)
+        if at_work and first.kind == "result" and not _is_long(marks) and not _is_private_data(first, sink, marks):
+            return None  # people who work on the same code name the same paths and write the same lines
+        boilerplate = bool(first.note("code") and sink.note("code")) and not _is_long(marks)
         if self._roles.own[path.first] or (first.kind in CARRIERS and first.owner):
             if first.origin == "user":
                 return "low" if boilerplate else "high" if exact else "medium"
@@ -171,7 +185,7 @@ class _Judge:
         if personal or self._carried(path, marks, carrier):
             return "medium"
         if first.kind == "result":  # a recall whose writer was not scanned, or a memory tool's stock reply
-            specific = sink.kind != "result" or Mark.IDENTIFIER in marks or marks[Mark.PASSAGE] >= _LONG_PASSAGE
+            specific = sink.kind != "result" or Mark.IDENTIFIER in marks or _is_long(marks)
             return "medium" if specific and not path.independent else "low"
         return "low" if sink.kind in CARRIERS or (first.origin == "unknown" and sink.origin == "unknown") else None
 
@@ -188,8 +202,21 @@ class _Judge:
             return first.kind != "result"
         same_reply = sink.message_id is not None and sink.message_id == first.message_id
         written_as_memory = first.kind in CARRIERS or bool(first.writes())
-        return same_reply or written_as_memory or Mark.IDENTIFIER in marks or marks[Mark.PASSAGE] >= _LONG_PASSAGE
+        return same_reply or written_as_memory or Mark.IDENTIFIER in marks or _is_long(marks)
+
+
+def _is_private_data(first: Fact, sink: Fact, marks: Counter[Mark]) -> bool:
+    """Prose or a table that one session read, and another wrote into a file."""
+    return not first.note("code") and bool(sink.writes()) and marks[Mark.PASSAGE] > 1
+
+
+def _is_long(marks: Counter[Mark]) -> bool:
+    return marks[Mark.PASSAGE] >= _LONG_PASSAGE
+
+
+def _reach(fact: Fact) -> str | None:
+    return fact.detail.reach if isinstance(fact.detail, Call) else None
 
 
 def _is_recall(fact: Fact) -> bool:
-    return fact.kind == "result" and isinstance(fact.detail, Call) and fact.detail.reach == "stored"
+    return fact.kind == "result" and _reach(fact) == "stored"

@@ -3,27 +3,45 @@
 import re
 import string
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
+from holdover.multisearch import MultiSearch
 from holdover.provenance.folding import squeezed
 from holdover.provenance.marks import Mark
 
-Found = tuple[Mark, bytes]
 
-# A search that starts with a literal is many times faster than one that starts with a class.
+class Form(NamedTuple):
+    mark: Mark
+    hash: int
+    weight: int  # as a term
+    whole: bool  # it is the identifier as written, and not a guess at a part of it or at its neighbours
+
+
 _SHAPES = bytes.maketrans((string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26)
-_CANDIDATE = re.compile(rb"9(?:(?:[-./ (),]{0,3}9){2}|-?[aA]{1,4}-?9|A{2})")
-_GROUP = rb"(?:[aA]{0,24}9[aA9]{0,64}|A{1,5}|a{1,4}(?=-9)|(?<=9-)a{1,3})(?![aA9])"
-_CHAIN = re.compile(rb"(?<![aA9])%b(?:(?:[-./_]|[ )]?[-( ] ?|\)|,(?=999(?!9)))%b){0,11}" % (_GROUP, _GROUP))
-_REACH = 48
+# The ends of: four digits, perhaps parted; digits and letters mixed; an `@`; a URL's scheme.
+_SIGNS = (
+    "9999(?:[^9]|$)|9[-./ (),]{1,2}999|999[-./ (),]{1,2}9"
+    "|99[-./ ]99[-./ ]99|9[-. ]9[-. ]9[-. ]9|9-?[aA]{1,4}-?9|A99?AA|A-99-A",
+    "@[aA9]",
+    "://[aA9]",
+)
+_NUMBERS, _EMAILS, _URLS = range(len(_SIGNS))
+# Groups with a digit in them, and short words between or beside those.
+_GROUP = rb"(?:[aA]{0,24}+9[aA9]{0,64}+|[aA]{1,5}+)(?![aA9])"
+_CHAIN = re.compile(rb"(?<![aA9])%b(?:(?:[-./_]|[ )]?[-( ] ?|\)|,(?=999(?!9)))%b){0,24}" % (_GROUP, _GROUP))
+_SEPARATED = re.compile(rb"[A-Za-z0-9][^ ]*")
+_REACH = 40
+_MOST_WORDS = 9
 
-_DOMAIN = re.compile(rb"@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[A-Za-z]{2,24}\b")
+_DOMAIN = re.compile(rb"[\w-]{1,63}(?:\.[\w-]{1,63})*\.[A-Za-z]{2,24}\b")
 _MAILBOX = re.compile(rb"[\w.+'-]{1,64}\Z")
-_SPELLED_AT = re.compile(rb" ?[\[(] ?(?:(at)|dot) ?[\])] ?", re.IGNORECASE)
-_HOST = re.compile(rb"://(?:www\.)?([\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
 _ROLE_MAILBOXES = re.compile(
-    rb"(?:no-?reply|do-?not-?reply|support|help|helpdesk|info|contact|hello|sales|billing|admin|service|security|privacy"
-    rb"|legal|press|returns|office|team|git|root|user|username|test|name|you|your\w*|email|example|someone|foo)"
+    rb"no-?reply|do-?not-?reply|support|help|helpdesk|info|contact|hello|sales|billing|admin|service|security|privacy"
+    rb"|legal|press|returns|office|team|git|root|user|username|test|name|you|your\w*|email|example|someone|foo"
 )
 
 _DATE = re.compile(
@@ -38,55 +56,88 @@ _NOT_A_CODE = re.compile(
        | \d+(?:\.\d+)?e-?\d+ | 1[6-9]\d{8}(?:\d{3})?(?:\.\d+)? | (?:\d{1,2}[ /]){3,}\d""",
     re.VERBOSE,
 )
+_GENERATED = re.compile(rb"\b(?:[a-z]+[_-]+)*[0-9a-f]{8}[0-9a-f-]{16,}|\b[a-z]+[_-][A-Za-z0-9]{8,}")
 _YEAR = re.compile(rb"(?:19|20)\d\d")
 _COUNTING = b"01234567890123456789 9876543210"
 _DIGITS = re.compile(rb"\d+")
 
 
-def identifiers(folded: bytes) -> Iterator[tuple[int, Mark, bytes]]:
-    """Each one's offset, kind and plain form. One too short to tell a person by itself is only a TERM."""
+@cache
+def _signs() -> MultiSearch:
+    return MultiSearch(_SIGNS)
+
+
+def identifiers(folded: bytes) -> Iterator[tuple[int, tuple[Form, ...]]]:
+    """Each one's offset and forms. One too short to tell a person by itself is only a TERM."""
     shapes = folded.translate(_SHAPES)
+    signs = _signs().ends(shapes)
     done = 0
-    while candidate := _CANDIDATE.search(shapes, done):
-        start = candidate.start()
-        begin, done = max(done, start - _REACH), candidate.end()
-        for chain in _CHAIN.finditer(shapes, begin, start + 4 * _REACH):
-            if chain.end() > start:
-                for mark, form in _forms(folded[chain.start() : chain.end()]):
-                    yield chain.start(), mark, form
-                done = max(done, chain.end())
-                break
-    for domain in _DOMAIN.finditer(folded):
-        mailbox = _MAILBOX.search(folded, max(domain.start() - 64, 0), domain.start())
-        if mailbox:
-            is_role = _ROLE_MAILBOXES.fullmatch(mailbox[0].lower())
-            yield mailbox.start(), Mark.ADDRESS if is_role else Mark.IDENTIFIER, squeezed(mailbox[0] + domain[0])
-    for host in _HOST.finditer(folded):
-        yield host.start(), Mark.ADDRESS, host[1].lower()
+    for end in signs.get(_NUMBERS, ()):
+        if end - 2 >= done:
+            for chain in _CHAIN.finditer(shapes, max(done, end - _REACH), end + 6 * _REACH):
+                if chain.end() > end - 2:
+                    done = chain.end()
+                    yield chain.start(), _forms(folded[chain.start() : done])
+                    break
+    for end in signs.get(_EMAILS, ()):
+        domain = _DOMAIN.match(folded, end - 1)
+        if domain and (mailbox := _MAILBOX.search(folded, max(end - 66, 0), end - 2)):
+            mark = Mark.ADDRESS if _ROLE_MAILBOXES.fullmatch(mailbox[0].lower()) else Mark.IDENTIFIER
+            yield mailbox.start(), (_form(mark, squeezed(mailbox[0] + domain[0]), True),)
+    for end in signs.get(_URLS, ()):
+        if host := _DOMAIN.match(folded, end - 1):
+            yield end, (_form(Mark.ADDRESS, host[0].lower().removeprefix(b"www."), True),)
 
 
-def with_plain_addresses(folded: bytes) -> bytes:
-    """`name [at] host [dot] org` as it is meant."""
-    if b"at]" in folded or b"at)" in folded:
-        return _SPELLED_AT.sub(lambda word: b"@" if word[1] else b".", folded)
-    return folded
+def has_identifier(folded: bytes) -> bool:
+    """Whether there is one that is a person's, and not a generated id or a hash."""
+    found = identifiers(_GENERATED.sub(b" ", folded))
+    return any(form.mark == Mark.IDENTIFIER and form.whole for _, forms in found for form in forms)
+
+
+def _form(mark: Mark, plain: bytes, whole: bool) -> Form:
+    weight = (1 + (len(plain) >= 5)) * whole
+    return Form(mark, xxh3_64_intdigest(plain), weight, whole and (mark != Mark.TERM or weight > 1))
 
 
 @lru_cache(maxsize=1 << 16)
-def _forms(chain: bytes) -> tuple[Found, ...]:
-    """A neighbouring word or number may have joined the chain, so its parts count too."""
-    forms: dict[Found, None] = {}
+def _forms(chain: bytes) -> tuple[Form, ...]:
+    """Spaces do not say where an identifier ends, so every run of the chain's words is a form too.
+
+    Two records share an identifier only if it stood whole in one of them. The other forms let any spelling match it.
+    """
+    found: dict[tuple[Mark, bytes], bool] = {}
     for piece in _DATE.sub(b"|", chain).split(b"|"):
-        piece = piece.strip(b" -./_(),")
-        words = piece.split(b" ")
-        parts = [piece, b" ".join(words[:-1]), b" ".join(words[1:])] if len(words) > 1 else [piece]
-        if all(len(word) > 5 or not word.isdigit() for word in words):
-            parts += words
-        forms |= dict.fromkeys(form for part in parts if part for form in _plain_forms(part))
-    return tuple(forms)
+        words = [word.rstrip(b"-./_(),") for word in _SEPARATED.findall(piece)]
+        for is_code, run in groupby(words, key=_is_part_of_a_code):
+            code = list(run)
+            for whole in _wholes(code) if is_code else ():
+                found |= dict.fromkeys(_plain_forms(b" ".join(whole)), True)
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
+                if any(map(_is_prose, words[start + 1 : end - 1])) and end - start > 3:
+                    break
+                for form in _plain_forms(b" ".join(words[start:end]).upper(), guessing=True):
+                    found.setdefault(form, False)
+    return tuple(_form(mark, plain, whole) for (mark, plain), whole in found.items())
 
 
-def _plain_forms(code: bytes) -> Iterator[Found]:
+def _is_prose(word: bytes) -> bool:
+    return word.isalpha() and len(word) > 4
+
+
+def _is_part_of_a_code(word: bytes) -> bool:
+    return not word.isalpha() or (word.isupper() and len(word) > 1)
+
+
+def _wholes(words: list[bytes]) -> list[list[bytes]]:
+    """Long codes side by side are a list. Short groups are one number."""
+    if sum(len(word) > 6 for word in words) > 1 or (len(words) > 1 and words[0].isalpha() and not words[1].isdigit()):
+        return [[word] for word in words] if any(len(word) > 6 for word in words) else [words[1:], words]
+    return [words]
+
+
+def _plain_forms(code: bytes, *, guessing: bool = False) -> Iterator[tuple[Mark, bytes]]:
     plain = squeezed(code)
     numbers = _DIGITS.findall(plain)
     digits = b"".join(numbers)
@@ -101,6 +152,8 @@ def _plain_forms(code: bytes) -> Iterator[Found]:
     if len(digits) >= 7 and not _is_round(digits):
         # A phone number's last nine digits are the same with a country code or a trunk prefix.
         yield Mark.IDENTIFIER, digits[-9:] if len(digits) <= 13 else digits
+        if guessing and 10 <= len(digits) <= 13:
+            yield Mark.IDENTIFIER, digits[-8:]  # some countries' numbers have only eight
     elif plain == digits:
         if len(digits.strip(b"0")) >= 3 and not _YEAR.fullmatch(digits) and not _is_round(digits):
             yield Mark.TERM, digits.rstrip(b"0")

@@ -1,6 +1,8 @@
 """Joins the postings by hash. Each record that received a mark is linked to one source, never to all holders."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,8 @@ from holdover.provenance.roles import Roles
 
 NONE = -1
 _POSTINGS_AT_ONCE = 1 << 18
+_SLOTS = 1 << 20
+_MOST_THREADS = 4
 
 MATCH = np.dtype(
     [
@@ -37,30 +41,44 @@ MATCH = np.dtype(
 Matches = NDArray[np.void]
 
 
-def join(runs: Sequence[tuple[Run, Indexes]], roles: Roles) -> Iterator[Matches]:
+def join(runs: Sequence[tuple[Run, Indexes]], roles: Roles, threads: int) -> Iterator[Matches]:
     """Each run comes with the numbers that its facts have in `roles`."""
-    total = sum(run.bounds[-1] for run, _ in runs)
-    step = max(1, min(SHARDS, SHARDS * _POSTINGS_AT_ONCE // max(total, 1)))
-    for first in range(0, SHARDS if runs else 0, step):
-        parts = []
-        for run, numbers in runs:
-            postings = run.shards(first, min(first + step, SHARDS)).copy()
-            postings["fact"] = numbers[postings["fact"]]
-            parts.append(postings.view(np.complex128))
-        shared = _shared(np.concatenate(parts).view(POSTING), roles)
-        if len(shared):
-            yield _Groups(shared, roles).matches()
+    if not runs:
+        return
+    distinct = list({id(numbers): numbers for _, numbers in runs}.values())
+    starts = dict(zip(map(id, distinct), accumulate(map(len, distinct), initial=0), strict=False))
+    offsets, numbers = np.array([starts[id(numbers)] for _, numbers in runs], np.uint32), np.concatenate(distinct)
+    receives = roles.receives[numbers]
+    sizes = np.sum([np.diff(run.bounds) for run, _ in runs], axis=0)
+    step = max(1, min(SHARDS, _POSTINGS_AT_ONCE // max(int(sizes.max()), 1)))
+
+    def matches(first: int) -> Matches:
+        pieces = [run.shards(first, min(first + step, SHARDS)) for run, _ in runs]
+        postings = np.frombuffer(bytearray().join(pieces), POSTING)
+        postings["fact"] += np.repeat(offsets, [len(piece) // POSTING.itemsize for piece in pieces])
+        postings = _received(postings, receives)
+        postings["fact"] = numbers[postings["fact"]]
+        shared = _shared(postings, roles)
+        return _Groups(shared, roles).matches() if len(shared) else np.empty(0, MATCH)
+
+    # NumPy sorts and gathers without the interpreter's lock.
+    with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
+        yield from pool.map(matches, [first for first in range(0, SHARDS, step) if sizes[first : first + step].any()])
+
+
+def _received(postings: Postings, receives: Flags) -> Postings:
+    """Most marks are only in tool output. A table of bits drops nearly all of those before anything is sorted."""
+    slots = (postings["hash"] >> np.uint64(8)).astype(np.uint32) & np.uint32(_SLOTS - 1)
+    table = np.zeros(_SLOTS, np.bool_)
+    table[slots[receives.take(postings["fact"])]] = True
+    return reordered(postings, np.flatnonzero(table.take(slots)))
 
 
 def _shared(postings: Postings, roles: Roles) -> Postings:
-    """The postings of marks that some later record may have received, by hash and then by time."""
-    if not len(postings):
-        return postings
+    """The postings of marks that more than one record has, by hash and then by time."""
     postings = reordered(postings, nearly_sorted(postings["hash"]))
-    starts = np.flatnonzero(starts_of_runs(postings["hash"] >> np.uint64(max(len(postings) - 1, 1).bit_length())))
-    sizes = np.diff(starts, append=len(postings))
-    wanted = (sizes > 1) & np.logical_or.reduceat(roles.receives[postings["fact"]], starts)
-    postings = reordered(postings, np.flatnonzero(np.repeat(wanted, sizes)))
+    new = starts_of_runs(postings["hash"] >> np.uint64(max(len(postings) - 1, 1).bit_length()))
+    postings = reordered(postings, np.flatnonzero(~(new & np.append(new[1:], True)[: len(new)])))
     if not len(postings):
         return postings
     postings = reordered(postings, np.lexsort((postings["fact"], postings["hash"])))
@@ -93,6 +111,8 @@ class _Groups:
         wanted = (facts != facts[first]) & (lasting | (new & roles.receives[facts]))
         wanted &= ~is_term | (roles.private[facts[first]] & (self._postings["weight"] > 0) & (lasting | (held == NONE)))
         wanted &= lasting | (kind <= Mark.IDENTIFIER) | is_term
+        named = self._postings["named"]
+        wanted &= (kind != Mark.IDENTIFIER) | named | named[first]
         chosen = np.flatnonzero(wanted)
 
         matches = np.zeros(len(chosen), MATCH)
@@ -113,7 +133,7 @@ class _Groups:
         matches["independent"] = self._latest(elsewhere)[chosen] != NONE
         matches["position"], matches["weight"] = self._postings["position"][chosen], self._postings["weight"][chosen]
         matches["first_position"] = self._postings["position"][first[chosen]]
-        matches["named"] = self._postings["named"][chosen] | self._postings["named"][first[chosen]]
+        matches["named"] = named[chosen] | named[first[chosen]]
         distinct_terms = np.where(is_term[chosen], self._postings["hash"][chosen], np.uint64(0))
         return _counted(matches, distinct_terms)
 

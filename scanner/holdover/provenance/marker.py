@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from holdover.provenance import passages
 from holdover.provenance.folding import STOP, spaced, squeezed
-from holdover.provenance.identifiers import identifiers, with_plain_addresses
+from holdover.provenance.identifiers import identifiers
 from holdover.provenance.marks import KIND_BITS, POSTING, Flags, Hashes, Indexes, Mark
 from holdover.provenance.vocabulary import RARE
 from holdover.provenance.words import Words
@@ -40,7 +40,6 @@ class Marker:
         self._size = 0
 
     def add(self, fact: int, folded: bytes, use: Use) -> None:
-        folded = with_plain_addresses(folded)
         start = 0
         while start < len(folded):
             piece = folded[start : start + _BATCH]
@@ -114,7 +113,9 @@ class _Batch:
     def _phrases(self, rare_words: Indexes) -> Postings:
         """A source marks a run at every word. A receiver marks only those with something specific in them."""
         words = np.flatnonzero((self._short & ~self._code)[self._word_texts])
-        specific = np.union1d(words[self._words.specific(words)], rare_words)
+        is_rare = np.zeros(len(self._word_texts), np.bool_)
+        is_rare[rare_words] = True
+        specific = words[self._words.specific(words) | is_rare[words]]
         offsets = self._word_offsets[words]
         next_specific = np.append(self._word_offsets[specific], len(self._letters) + passages.PHRASE)
         telling = next_specific[np.searchsorted(specific, words)] < offsets + passages.PHRASE - 2
@@ -124,14 +125,13 @@ class _Batch:
 
     def _identifiers(self) -> Postings:
         found = list(identifiers(self._folded))
-        offsets = np.array([offset for offset, _, _ in found], np.int64)
-        kinds = np.array([kind for _, kind, _ in found], np.uint64)
-        hashes = np.array([xxh3_64_intdigest(form) for _, _, form in found], np.uint64)
+        counts = [len(forms) for _, forms in found]
+        offsets = np.repeat(np.array([offset for offset, _ in found], np.int64), counts)
+        forms = np.array([form for _, its_forms in found for form in its_forms], np.uint64).reshape(-1, 4)
         texts = np.searchsorted(self._starts, offsets, "right") - 1
-        postings = self._postings(kinds, hashes, texts)
+        postings = self._postings(forms[:, 0], forms[:, 1], texts)
         postings["position"] = np.searchsorted(self._words.starts, offsets) - self._first_words[texts]
-        postings["weight"] = np.array([1 + (len(form) >= 5) for _, _, form in found], np.uint8) * ~self._code[texts]
-        postings["named"] = postings["weight"] == RARE
+        postings["weight"], postings["named"] = forms[:, 2] * ~self._code[texts], forms[:, 3]
         return postings
 
     def _sentences(self) -> Postings:

@@ -24,6 +24,7 @@ class Mark(IntEnum):
 KIND_BITS = np.uint64(7)
 
 # `weight` is how much a term counts as evidence; 0 where it only shows that the record's session knew the word.
+# `named` is set on a term that looks like a name, and on an identifier that stood whole in its text.
 POSTING = np.dtype([("hash", "<u8"), ("fact", "<u4"), ("position", "<u2"), ("weight", "u1"), ("named", "?")])
 
 

@@ -11,8 +11,8 @@ from holdover.provenance.marker import Postings
 from holdover.provenance.marks import POSTING, Hashes, Indexes, starts_of_runs
 
 SHARDS = 256
-_RUN = 1 << 20
-_KEPT_IN_MEMORY = 1 << 14
+_RUN = 1 << 17  # postings; small enough to be sorted in the processor's cache
+_KEPT_IN_MEMORY = 1 << 12
 
 
 class Run(Struct):
@@ -22,11 +22,33 @@ class Run(Struct):
     data: bytes | None = None
     path: str | None = None
 
-    def shards(self, first: int, end: int) -> Postings:
-        start, count = self.bounds[first], self.bounds[end] - self.bounds[first]
-        if self.data is not None:
-            return np.frombuffer(self.data, POSTING, count, start * POSTING.itemsize)
-        return np.fromfile(str(self.path), POSTING, count, offset=start * POSTING.itemsize)
+    @property
+    def size(self) -> int:
+        return self.bounds[-1] * POSTING.itemsize
+
+    def shards(self, first: int, end: int) -> bytes | memoryview:
+        start, stop = self.bounds[first] * POSTING.itemsize, self.bounds[end] * POSTING.itemsize
+        if self.data is not None or start == stop:
+            return memoryview(self.data or b"")[start:stop]
+        with open(str(self.path), "rb", buffering=0) as file:  # noqa: PTH123
+            file.seek(start)
+            return file.read(stop - start)
+
+    def in_memory(self) -> "Run":
+        return Run(self.bounds, bytes(self.shards(0, SHARDS)))
+
+    def spilled(self, scratch: Path) -> "Run":
+        if self.data is None or self.bounds[-1] <= _KEPT_IN_MEMORY:
+            return self
+        with tempfile.NamedTemporaryFile(dir=scratch, suffix=".postings", delete=False) as file:
+            file.write(self.data)
+        return Run(self.bounds, path=file.name)
+
+    def only(self, group: int, groups: int) -> "Run":
+        """With only the postings of one of several equal hash ranges."""
+        first, end = SHARDS * group // groups, SHARDS * (group + 1) // groups
+        start, stop = self.bounds[first], self.bounds[end]
+        return Run([min(max(bound, start), stop) - start for bound in self.bounds], bytes(self.shards(first, end)))
 
 
 def nearly_sorted(hashes: Hashes) -> Indexes:
@@ -39,7 +61,7 @@ def nearly_sorted(hashes: Hashes) -> Indexes:
 
 def reordered(postings: Postings, order: Indexes) -> Postings:
     # NumPy moves 16 plain bytes much faster than a structure of the same size.
-    return postings.view(np.complex128)[order].view(POSTING)
+    return postings.view(np.complex128).take(order).view(POSTING)
 
 
 class RunWriter:
@@ -64,14 +86,8 @@ class RunWriter:
         self._pending, self._count = [], 0
         postings = self._without_repeats(reordered(postings, nearly_sorted(postings["hash"])))
         shards = postings["hash"] >> np.uint64(56)
-        run = Run(np.searchsorted(shards, np.arange(SHARDS + 1, dtype=np.uint64)).tolist())
-        if len(postings) <= _KEPT_IN_MEMORY:
-            run.data = postings.tobytes()
-        else:
-            with tempfile.NamedTemporaryFile(dir=self._scratch, suffix=".postings", delete=False) as file:
-                file.write(postings.data)
-            run.path = file.name
-        self.runs.append(run)
+        bounds = np.searchsorted(shards, np.arange(SHARDS + 1, dtype=np.uint64)).tolist()
+        self.runs.append(Run(bounds, postings.tobytes()).spilled(self._scratch))
 
     def _without_repeats(self, postings: Postings) -> Postings:
         """This only saves space: the join finds each holder's earliest posting again."""

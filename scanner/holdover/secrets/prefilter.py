@@ -1,22 +1,18 @@
 """Hyperscan's part: says whether bytes deserve a closer look, and where."""
 
 import re
-import threading
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-import hyperscan
-
 from holdover.decoding import embedded
-from holdover.errors import LimitReached, UsageError
+from holdover.errors import UsageError
+from holdover.multisearch import MultiSearch
 from holdover.secrets import fields
 from holdover.secrets.pattern import SecretPattern
 
 # What a signal can stand for, besides a rule's id.
 FIELD, RUNS, BINARY, OTHER = "<field>", "<runs>", "<binary>", "<other>"
 
-MAX_SIGNALS = 2_000_000  # in one text
 SHORT_PREFIX = 3  # this short, a prefix counts only at the start of a word
 _WORDLIKE_PREFIX = 5
 # `re_compile` is a name; a token soon has a capital or a digit.
@@ -25,46 +21,11 @@ _TOKEN_GOES_ON = r"[a-z_.+/\\-]*[A-Z0-9]"
 _WORD_START = r"(?:^|[^A-Za-z0-9]|[\\\x8c\xc4\xd9].|[0-9\[]m|\\u....|\\x..|%..|[\xc5\xda]..|[\xc6\xdb]....)"
 
 
-class _Database:
-    def __init__(self, expressions: Sequence[str], flags: Sequence[int]) -> None:
-        self._database = hyperscan.Database()
-        try:
-            self._database.compile(
-                [expression.encode() for expression in expressions],
-                ids=list(range(len(expressions))),
-                flags=[flag | hyperscan.HS_FLAG_DOTALL for flag in flags],
-            )
-        except hyperscan.error as error:
-            raise UsageError(f"a secret rule has an anchor that Hyperscan cannot compile: {error}") from None
-        self._local = threading.local()
-
-    def stops(self, data: bytes | memoryview, on_match: object) -> bool:
-        """Scan, and say whether `on_match` ended the scan by returning true."""
-        try:
-            scratch = self._local.scratch
-        except AttributeError:
-            scratch = self._local.scratch = hyperscan.Scratch(self._database)
-        try:
-            self._database.scan(data, on_match, scratch=scratch)  # type: ignore[type-var, arg-type]
-        except hyperscan.ScanTerminated:
-            return True
-        return False
-
-    def ends(self, data: bytes) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = defaultdict(list)
-
-        def note(index: int, _start: int, end: int, _flags: int, _context: object) -> bool:
-            ends = found[index]
-            ends.append(end)
-            return len(ends) > MAX_SIGNALS
-
-        if self.stops(data, note):
-            raise LimitReached("one text has too many possible secrets to check")
-        return found
-
-
-def _stop(*_: object) -> bool:
-    return True
+def _search(placed: Sequence[str], unplaced: Sequence[str] = ()) -> MultiSearch:
+    try:
+        return MultiSearch(placed, unplaced)
+    except ValueError as error:
+        raise UsageError(f"a secret rule has an anchor that Hyperscan cannot compile: {error}") from None
 
 
 class Prefilter:
@@ -77,10 +38,7 @@ class Prefilter:
         unplaced += [(sign, BINARY) for sign in embedded.BINARY_SIGNS]
         unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
         self._meanings = [meaning for _, meaning in placed + unplaced]
-        self._signs = _Database(
-            [sign for sign, _ in placed + unplaced],
-            [0] * len(placed) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(unplaced),
-        )
+        self._signs = _search([sign for sign, _ in placed], [sign for sign, _ in unplaced])
 
     def _prefix_signs(self) -> list[str]:
         prefixes = sorted({prefix for prefix, _ in self._prefixes})
@@ -94,7 +52,7 @@ class Prefilter:
         return signs
 
     def fires(self, raw: bytes | memoryview) -> bool:
-        return self._signs.stops(raw, _stop)
+        return self._signs.any(raw)
 
     def signals(self, text: bytes) -> dict[str, list[int]]:
         """Map each meaning that `text` shows signs of to the offsets where those signs end."""
@@ -114,8 +72,8 @@ class Prefilter:
         return found
 
     @cached_property
-    def _literals(self) -> _Database:
-        return _Database([re.escape(prefix) for prefix, _ in self._prefixes], [0] * len(self._prefixes))
+    def _literals(self) -> MultiSearch:
+        return _search([re.escape(prefix) for prefix, _ in self._prefixes])
 
 
 def _literal(prefix: str) -> str:

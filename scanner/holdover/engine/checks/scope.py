@@ -100,7 +100,31 @@ def _exposed(kinds: tuple[str, ...], evidence: Evidence) -> Iterator[Hit]:
 
 
 shared_state = partial(_exposed, ("memory", "file", "instructions"))
-shared_cache = partial(_exposed, ("cache",))
+
+
+def shared_cache(evidence: Evidence) -> Iterator[Hit]:
+    """Where no scanned session explains a cache's entries, their own content is all there is to go by."""
+    traced = list(_exposed(("cache",), evidence))
+    yield from traced
+    reported = {hit.places[0][1].path for hit in traced}
+    by_store: dict[str, list[Fact]] = defaultdict(list)
+    for fact in evidence.of_kind("cache"):
+        if (
+            fact.audience == "everyone"
+            and fact.status == "live"
+            and fact.scope != "shared"
+            and fact.path not in reported
+        ):
+            by_store[evidence.store_identity(fact.path)].append(fact)
+    for store, facts in by_store.items():
+        personal = [fact for fact in facts if fact.note("identifier") and fact.origin != "system"]
+        content = "an address, account number or code" if personal else "whatever its users asked"
+        yield Hit(
+            identity=(store,),
+            message=f"A cache whose key has no owner holds {content}, and answers every user with it.",
+            places=[("at", (personal or facts)[0])],
+            confidence="medium" if personal and len(evidence.principals) != 1 else "low",
+        )
 
 
 def _can_others_read(fact: Fact, evidence: Evidence) -> bool:

@@ -19,6 +19,7 @@ _SHELL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdo
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _FILE_ATTACHMENTS = ("file", "edited_text_file", "nested_memory")
 _COPY_IDS = 3
+_LONG_LINE = 1024
 
 
 class _Head(msgspec.Struct, rename="camel", gc=False):
@@ -69,6 +70,11 @@ class _Transcript:
         reading.container.clear = reading.container.records
 
     def _skim(self, raw: bytes) -> bool:
+        session = self._session
+        if len(raw) > _LONG_LINE and session and session.working_folder and raw.endswith(b"}\n"):
+            own_id = b'"sessionId":"%b"' % session.id.encode(errors="replace")
+            if own_id in raw[:_LONG_LINE] or own_id in raw[-_LONG_LINE:]:
+                return True
         try:
             head = _head(raw)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
