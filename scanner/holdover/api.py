@@ -5,7 +5,9 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -117,7 +119,7 @@ def collect(
     with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
         job = job_for(criteria, policy, Path(scratch))
         job.taps, job.only = taps or {}, only
-        scanner = SecretScanner(job.secret_patterns)
+        scanner = _scanner_for(job)
         workers = Processes(job, scanner, jobs)
         if scheduler:
             from holdover.pipeline.cluster import Cluster
@@ -140,6 +142,15 @@ def collect(
         gaps=found.gaps + [gap for summary in summaries for gap in summary.gaps],
         skipped=sum((summary.skipped for summary in summaries), Counter(found.skipped)),
     )
+
+
+def _scanner_for(job: Job) -> SecretScanner:
+    """Hyperscan compiles without the interpreter's lock, so the other imports can go on meanwhile."""
+    with ThreadPoolExecutor(1) as background:
+        scanner = background.submit(SecretScanner, job.secret_patterns)
+        if job.flows:
+            import_module("holdover.pipeline.marking")
+        return scanner.result()
 
 
 def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:

@@ -14,15 +14,19 @@ MAX_MATCHES = 2_000_000  # of one pattern in one text
 class MultiSearch:
     """Threads may share one. Raises ValueError for a pattern that Hyperscan cannot compile."""
 
-    def __init__(self, placed: Sequence[str] = (), unplaced: Sequence[str] = ()) -> None:
-        """Patterns are numbered in the order given. An `unplaced` one is reported only where it first matches."""
+    def __init__(self, placed: Sequence[str] = (), unplaced: Sequence[str] = (), *, literal: bool = False) -> None:
+        """Patterns are numbered in the order given. An `unplaced` one is reported only where it first matches.
+
+        `literal` patterns are plain text without NUL, and compile much faster.
+        """
         self._database = hyperscan.Database()
         flags = [0] * len(placed) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(unplaced)
         try:
             self._database.compile(
                 [pattern.encode() for pattern in (*placed, *unplaced)],
                 ids=list(range(len(flags))),
-                flags=[flag | hyperscan.HS_FLAG_DOTALL for flag in flags],
+                flags=flags if literal else [flag | hyperscan.HS_FLAG_DOTALL for flag in flags],
+                literal=literal,
             )
         except hyperscan.error as error:
             raise ValueError(str(error)) from None

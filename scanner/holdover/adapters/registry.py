@@ -25,7 +25,7 @@ def table_adapters(database: Database) -> Iterator[TableAdapter]:
 
 def file_adapter(file: File, *, declared: bool) -> FileAdapter | None:
     """The first that recognises the file."""
-    keys, path = file.keys, file.place.as_posix()
+    keys, path = file.keys, file.absolute
     for module, listed in _FILES:
         if (
             (keys and not keys.isdisjoint(listed.keys))

@@ -27,10 +27,12 @@ _BASE64_UTF16 = r"(?:A[C-H].A.[AQgw][AB].){3}"
 _BASE64_MAGIC = r"H4sI|KLUv|UEsDB|QlpoO|gA[SW]V..AA"  # gzip, zstd, zip, bzip2, pickle 4 and 5
 # zlib, and pickle 2 and 3. Spelt out because Hyperscan is fast only where it has literals.
 _BASE64_WEAK_MAGIC = r"(?:eJw|eJx|eJy|eJz|eNo|eNp|eNq|eNr|eAE|eAF|eF4|eF5|gAJ9|gAN9|gAJd|gANd|gAJj|gANj)"
-HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){16}"
+_HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){16}"
 _HEX_MAGIC = r"1f8b080|1F8B080|28b52ffd|28B52FFD"
 
-MAGIC_SIGNS = (
+RUN_SIGNS = (
+    BASE64_TEXT,
+    _HEX_TEXT,
     _BASE64_UTF16,
     _BASE64_MAGIC,
     _HEX_MAGIC,
@@ -38,7 +40,6 @@ MAGIC_SIGNS = (
     # Before a value comes punctuation, an escape such as \n, or a msgpack length that may look like a letter.
     r"(?:^|[^A-Za-z0-9+/_-]|\[[0-9;]*m|[\\\xc4-\xc6\xd9-\xdb].{1,5})" + _BASE64_WEAK_MAGIC,
 )
-RUN_SIGNS = (BASE64_TEXT, HEX_TEXT, *MAGIC_SIGNS)
 ESCAPE_SIGNS = (r"%[2-7][0-9A-Fa-f]", r"\\(?:u00|x)[2-7][0-9A-Fa-f]", r"\\u0000.\\+u0000.\\+u0000", r"PK\\u0003")
 BINARY_SIGNS = (
     r"\x1f\x8b\x08|\x28\xb5\x2f\xfd|PK\x03\x04|\xfd7zXZ|1AY&SY",
@@ -53,7 +54,7 @@ _BASE64_IMAGES = (b"iVBORw0KGgo", b"/9j/", b"R0lGOD", b"UklGR")  # PNG, JPEG, GI
 _HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
 _BASE64_INNER = re.compile(f"{BASE64_TEXT}|{_BASE64_UTF16}".encode())
 _BASE64_START = re.compile(f"{_BASE64_MAGIC}|/Td6WFo|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
-_HEX_INNER = re.compile(HEX_TEXT.encode())
+_HEX_INNER = re.compile(_HEX_TEXT.encode())
 _HEX_START = re.compile(_HEX_MAGIC.encode())
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
@@ -66,10 +67,9 @@ _READ_AHEAD = 64 * 1024
 
 # A run of backslashes counts as one, which undoes any number of JSON layers at once.
 # PostgreSQL's \x0a1b2c... starts a hex dump and is not an escape.
-_ESCAPE = re.compile(
-    rb"""(\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))|%(?:25)*[0-9A-Fa-f]{2}"""
-    rb"|\x1b\[[0-9;]{0,30}m)"
-)
+_BACKSLASHED = rb"""\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))"""
+_ESCAPE = re.compile(rb"(%b|%%(?:25)*[0-9A-Fa-f]{2}|\x1b\[[0-9;]{0,30}m)" % _BACKSLASHED)
+_BACKSLASH_ESCAPE = re.compile(rb"(%b)" % _BACKSLASHED)  # with one first byte, it is searched for ten times as fast
 _SIMPLE_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"}
 
 
@@ -86,7 +86,8 @@ class Unescaped:
     """Text with its backslash and percent escapes undone, and the way back to offsets in the original."""
 
     def __init__(self, original: bytes) -> None:
-        self._before = _ESCAPE.split(original)
+        escape = _ESCAPE if b"\x1b" in original or _PERCENT.search(original) else _BACKSLASH_ESCAPE
+        self._before = escape.split(original)
         self._after = self._before.copy()
         self._after[1::2] = map(_unescape, self._before[1::2])
         self._starts: tuple[list[int], list[int]] | None = None

@@ -16,6 +16,7 @@ _DESCRIBES = re.compile(r"\b(?:is|are|was|were|has|have|had|it's|they're|will) (
 _UNSPACED = re.compile(r"[^\u0000-\u052f\u1e00-\u1fff]")  # also scripts that attach words to one another
 _PUNCTUATION = re.compile(r"[\s!-&(-/:-@\[-`{-~¡¿«»“”„—–、]+")
 _LONGEST = 2000
+_BETWEEN = 60  # bytes that `...` and the rest of its cue may take
 
 
 class Orders(Struct):
@@ -25,15 +26,17 @@ class Orders(Struct):
 
 
 @cache
-def _cues() -> tuple[MultiSearch, list[str]]:
-    """All the cues as one search, and the group of each."""
+def _cues() -> tuple[MultiSearch, list[tuple[str, str]]]:
+    """The cues' first parts as one search, and for each its group and the part that must follow, if any."""
     groups = yaml.load(Path(__file__).with_name("order_cues.yaml").read_bytes(), yaml.CSafeLoader)
     cues = [(name, cue) for name, lines in groups.items() for line in lines.values() for cue in line.split(",")]
-    return MultiSearch(unplaced=[_pattern(cue) for _, cue in cues]), [name for name, _ in cues]
+    parts = [(name, *cue.partition(" ... ")[::2]) for name, cue in cues]
+    search = MultiSearch(unplaced=[_literal(first) for _, first, _ in parts], literal=True)
+    return search, [(name, rest and _literal(rest)) for name, _, rest in parts]
 
 
-def _pattern(cue: str) -> str:
-    body = " .{1,40} ".join(_plain(part).strip() for part in cue.split(" ... "))
+def _literal(cue: str) -> str:
+    body = _plain(cue).strip()
     return body if _UNSPACED.search(cue) else f" {body}{'' if cue.endswith('*') else ' '}"
 
 
@@ -44,9 +47,10 @@ def _plain(text: str) -> str:
 
 
 def _cues_in(text: str) -> set[str]:
-    search, groups = _cues()
+    search, cues = _cues()
     plain = _DESCRIBES.sub("", _plain(text[:_LONGEST])).encode(errors="replace")
-    return {groups[number] for number in search.ends(plain)}
+    found = ((*cues[number], ends[0]) for number, ends in search.ends(plain).items())
+    return {group for group, rest, end in found if rest.encode() in plain[end - 1 : end + _BETWEEN]}
 
 
 def standing_orders(text: str) -> Orders:

@@ -1,6 +1,7 @@
 """Prepares each fact's text and has it marked. Facts are numbered in the order that they arrive."""
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from holdover.provenance.postings import Run, RunWriter
 from holdover.provenance.readable import readable
 
 CODE, LONG = Note("code"), Note("long")
-_SAMPLE = 8000
+_SAMPLE = 4000
+_SOURCE_FILE = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|scala|cs|c|h|cc|cpp|hpp|rb|php|swift|sh|css|scss|vue|lua|ex|hs|lock)$"
+)
 
 
 class Marking:
@@ -40,7 +44,7 @@ class Marking:
             text = text.replace(secret, "\n")
         folded = fold(readable(text))
         use = Use.SOURCE if fact.is_own_source() else Use.KEPT if passes_on else Use.RECEIVED
-        if _is_code(folded[:_SAMPLE]):
+        if _is_code(folded[:_SAMPLE]) or any(map(_SOURCE_FILE.search, fact.reads() + fact.writes())):
             fact.notes += (CODE,)
             use = Use.CODE
         if len(folded) > SHORT_TEXT or use is Use.CODE:

@@ -38,8 +38,6 @@ class Processes:
         # Forked workers start at once, with the patterns compiled, and need no `if __name__` guard in the caller.
         forks = sys.platform == "linux"
         context = multiprocessing.get_context("fork" if forks else "spawn")
-        if forks and self._job.flows:
-            import holdover.pipeline.marking  # noqa: F401 (once here, and not once in each worker)
 
         def pool(size: int) -> ProcessPoolExecutor:
             return ProcessPoolExecutor(size, context, _start_worker, (self._job, self._scanner if forks else None))

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Any
 
-from holdover.decoding.embedded import BASE64_TEXT, HEX_TEXT, MAGIC_SIGNS, embedded_texts
+from holdover.decoding.embedded import BASE64_TEXT, embedded_texts
 from holdover.decoding.values import CLASS
 from holdover.multisearch import MultiSearch
 
@@ -24,15 +24,13 @@ _SPELLED_AT = re.compile(r" ?[\[(] ?(?:(at)|dot) ?[\])] ?", re.IGNORECASE)
 
 # One pass says which of these a text has, and most have none.
 _ENCODED = (
-    rf"(?:^|[^A-Za-z0-9+])(?:[A-Za-z0-9+/]{{48}}|{HEX_TEXT})",  # base64 of any script; hex of ASCII
-    BASE64_TEXT + "(?:[^A-Za-z0-9]|$)",
-    "(?:[5-7][A-Za-z0-9+/]{3}){6}|(?:0[I-LY-b][A-Za-z0-9+/]{6}){3}",  # base64 of Han or Cyrillic
-    *MAGIC_SIGNS,
+    "[A-Za-z0-9+/]{32}(?:[^A-Za-z0-9+/]|$)",  # base64 or hex of any script
+    BASE64_TEXT.replace("{5}", "{3}") + "[A-Za-z0-9]{0,3}(?:[^A-Za-z0-9]|$)",  # a short number or name
     "%[0-9A-F]{2}",
 )
 _MARKUP = (
     r"\\[nrtu]",
-    rf"(?i)</?(?:{_TAG_NAMES})[\s/>]",
+    r"</?[a-zA-Z][a-zA-Z0-9]*[\s/>]",
     r"\]\(http",
     r"&(?:#[0-9x]|[a-zA-Z]+;)",
     r"(?i)[\[(] ?at ?[\])]",

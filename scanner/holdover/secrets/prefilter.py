@@ -73,7 +73,7 @@ class Prefilter:
 
     @cached_property
     def _literals(self) -> MultiSearch:
-        return _search([re.escape(prefix) for prefix, _ in self._prefixes])
+        return MultiSearch([prefix for prefix, _ in self._prefixes], literal=True)
 
 
 def _literal(prefix: str) -> str:

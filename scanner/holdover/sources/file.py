@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -15,21 +16,24 @@ from holdover.errors import LimitReached, Unreadable
 HEAD_BYTES = 64 * 1024
 _READ_BUFFER = 1024 * 1024
 _PROBED_LINES = 50
+_DOCUMENT = re.compile(rb"\s*+[{\[]")
+_OBJECT_LINE = re.compile(rb'\s*+(?:[^\n]*+\n\s*+)??\{[ \t]*["}]')  # the first line may be the end of a cut one
 
 
 class File:
     def __init__(self, local: Path, path: str) -> None:
         self.local = local
         self.path = path
-        with local.open("rb") as stream:
-            self.raw_head = stream.read(HEAD_BYTES)
+        # Through any archive, and with links unresolved. Some formats keep meaning in folder names.
+        self.absolute = os.path.abspath(path).replace(os.sep, "/")  # noqa: PTH100
+        with io.FileIO(local) as stream:
             self.size = os.fstat(stream.fileno()).st_size
+            self.raw_head = stream.read(HEAD_BYTES)
         self.encoding = json.detect_encoding(self.raw_head)
 
     @cached_property
     def place(self) -> PurePosixPath:
-        """Its absolute path, through any archive. Some formats keep meaning in folder names."""
-        return PurePosixPath(Path(os.path.abspath(self.path)).as_posix())  # noqa: PTH100 (links stay unresolved)
+        return PurePosixPath(self.absolute)
 
     def open(self) -> BinaryIO:
         """The content as UTF-8 without a BOM, if it is text."""
@@ -72,12 +76,12 @@ class File:
     def first_lines(self) -> list[dict[str, Any]]:
         """The JSON objects on the first lines; none if this is not JSON Lines. For recognising a format."""
         found: list[dict[str, Any]] = []
-        if b'{"' not in self.head and b"{ " not in self.head:
+        if not _OBJECT_LINE.match(self.head):
             return found
         read = broken = 0
         for _, line in self.lines():
             try:
-                value = decode_json(line) if line.startswith(b"{") else None
+                value = decode_json(line) if line.lstrip().startswith(b"{") else None
             except Unreadable:
                 value = None
             if isinstance(value, dict):
@@ -94,7 +98,7 @@ class File:
     @cached_property
     def document(self) -> Any:
         """The content as one JSON object or array, or None."""
-        if self.size > limits.DOCUMENT_BYTES or not self.head.lstrip().startswith((b"{", b"[")):
+        if self.size > limits.DOCUMENT_BYTES or not _DOCUMENT.match(self.head):
             return None
         if len(self.first_lines) > 1:
             return None
