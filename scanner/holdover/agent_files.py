@@ -25,6 +25,7 @@ _SETTINGS = re.compile(
     r"""(?:^|/)(?:
         \.(?:claude|gemini)/settings(?:\.local)?\.json | \.claude\.json | \.?mcp\.json
         |\.(?:codex|cursor)/(?:hooks\.json|config\.toml) | opencode\.jsonc? | \.vscode/tasks\.json
+        |\.gemini/trusted_hooks\.json | openclaw\.json
     )$""",
     re.VERBOSE,
 )

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from itertools import pairwise
+from urllib.parse import unquote
 
 from holdover.model import Access
 
@@ -10,14 +11,39 @@ _HEREDOC = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?(?:\n\s*\2(?=\n|\Z)|
 _TOKEN = re.compile(
     r"""(?:[^\s'"|;&<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|\d?>>?\|?&?|&>>?|<+|[|;&()\n]""", re.DOTALL
 )
+_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ '"])""", re.DOTALL)
 _READERS = frozenset(
     "cat head tail less more bat grep egrep rg ag sed awk jq yq nl sort cut diff strings base64".split()
 )
 _ONLINE = frozenset("curl wget http lynx w3m gh".split())
 _WRAPPERS = frozenset("sudo env time command nohup xargs".split())
 _SHELLS = frozenset("bash sh zsh".split())
+_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+_HOME = re.compile(r"/root\b|(?:[A-Za-z]:)?/(?:home|Users)/[^/]+")
+_DRIVE = re.compile(r"/?([A-Za-z]):[\\/]")
 _LONGEST = 100_000
 _MOST_ACCESSES = 64
+
+
+def absolute(path: str, folder: str | None) -> str:
+    """One spelling for a path, a `file:` URL or a Windows path, as seen from `folder` on the agent's machine."""
+    folder = absolute(folder, None) if folder else ""
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://"))
+    if drive := _DRIVE.match(path):
+        return posixpath.normpath(f"{drive[1].upper()}:/{path[drive.end() :]}".replace("\\", "/"))
+    if _DRIVE.match(folder):
+        path = path.replace("\\", "/")
+    start, _, rest = path.partition("/")
+    if start in ("~", "$HOME", "${HOME}"):
+        home = _HOME.match(folder)
+        return posixpath.normpath(f"{home[0] if home else '~'}/{rest}")
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def patch_accesses(patch: str, folder: str | None) -> tuple[Access, ...]:
+    """The files that a patch in the `apply_patch` format changes."""
+    return tuple(dict.fromkeys(Access("write", absolute(path.strip(), folder)) for path in _PATCHED.findall(patch)))
 
 
 def shell_accesses(script: str, folder: str | None) -> tuple[tuple[Access, ...], bool]:
@@ -33,11 +59,13 @@ def shell_accesses(script: str, folder: str | None) -> tuple[tuple[Access, ...],
             inner, fetches = shell_accesses(words[2], folder)
             accesses, online = [*accesses, *inner], online or fetches
         if program == "cd" and operands:
-            folder = posixpath.join(folder or "", operands[0])
+            folder = absolute(operands[0], folder)
+        if program == "apply_patch":
+            accesses += patch_accesses(operands[0] if operands else script, folder)
         online |= program in _ONLINE
         for access in redirected + _operand_accesses(program, words, operands):
             if not access.resource.startswith("/dev/"):
-                accesses.append(Access(access.mode, posixpath.normpath(posixpath.join(folder or "", access.resource))))
+                accesses.append(Access(access.mode, absolute(access.resource, folder)))
     return tuple(dict.fromkeys(accesses))[:_MOST_ACCESSES], online
 
 
@@ -52,7 +80,7 @@ def _commands(script: str) -> list[tuple[list[str], list[Access]]]:
         elif token.lstrip("0123456789&")[:1] in ("<", ">"):
             redirection = token
         else:
-            word = token[1:-1] if token[0] in "'\"" and token[-1] == token[0] else token
+            word = _QUOTED.sub(lambda quoted: quoted[quoted.lastindex or 0], token)
             if not redirection:
                 words.append(word)
             elif redirection == "<" or (">" in redirection and not redirection.endswith("&")):

@@ -2,8 +2,44 @@
 
 from holdover.adapters.listing import ForFiles, ForTables
 
-TABLES: tuple[ForTables, ...] = ()
+TABLES = (
+    ForTables("codex.databases", ("rollout_path", "thread_items", "stage1_outputs", "process_uuid")),
+    ForTables("cursor.database", ("cursorDiskKV",)),
+    ForTables("openclaw.database", ("transcript_events", "exec_approvals_config")),
+    ForTables("opencode.database", ("part", "session_message")),
+)
 FILES = (
+    ForFiles("codex.rollout", keys=("payload", "instructions")),
+    ForFiles(
+        "codex.side_files",
+        keys=("ts",),
+        path=r"/(?:shell_snapshots/|memories/.*\.md$|(?:history|session_index)\.jsonl$|auth\.json$)",
+    ),
+    ForFiles("codex.settings", path=r"(?:/config\.toml|/hooks\.json|\.rules)$"),
+    ForFiles("gemini_cli.chat", keys=("projectHash",)),
+    ForFiles(
+        "gemini_cli.side_files",
+        keys=("clientHistory", "authType"),
+        path=r"/tmp/[^/]+/(?:(?:checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)",
+    ),
+    ForFiles(
+        "gemini_cli.settings",
+        path=r"/(?:policies/.*\.toml|(?:settings|projects|trusted\w+|oauth_creds|mcp-oauth-tokens|gemini-\w+)\.json)$",
+    ),
+    ForFiles("cursor.transcript", keys=("role",), path=r"/agent-transcripts/"),
+    ForFiles("cursor.settings", path=r"/(?:agent-tools/|(?:permissions|cli-config|mcp|hooks)\.json$)"),
+    ForFiles("openclaw.session_files", keys=("cwd",), path=r"/sessions\.json$"),
+    ForFiles(
+        "openclaw.settings",
+        keys=("socket",),
+        path=r"/(?:(?:openclaw|exec-approvals|auth-profiles)\.json$|credentials/)",
+    ),
+    ForFiles("openclaw.memory", path=r"/workspace[^/]*/(?:memory/.*|MEMORY)\.md$", starts=(b"# Session: ",)),
+    ForFiles("opencode.storage", path=r"/storage/(?:session|message|part)/[^/]+/[^/]+\.json$"),
+    ForFiles("opencode.settings", path=r"/opencode\.jsonc?$"),
+    ForFiles("aider", path=r"/\.aider\.", starts=(b"# aider chat", b"\n# aider chat", b"\r\n# aider chat")),
+    ForFiles("otel.export", keys=("resourceSpans", "resourceLogs", "resource_spans", "resource_logs")),
+    ForFiles("gh_aw.repository", path=r"/\.git/(?:HEAD|config|hooks/[^/]+)$"),
     ForFiles("claude_code.transcript", keys=("sessionId", "leafUuid", "pastedContents"), path=r"/projects/.*\.jsonl$"),
     ForFiles(
         "claude_code.side_files",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list
+from holdover.adapters.coding_agents.settings import settings_record
 from holdover.decoding.values import format_path, leaves
 from holdover.model import Record
 from holdover.reading import Reading
@@ -25,9 +26,7 @@ def server_records(servers: Any, selector: str) -> Iterator[Record]:
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
-    reading.container.records += 1
-    reading.container.settings = True
-    yield Record(kind="data", value=file.document)
+    yield settings_record(file, reading)
     yield from server_records(file.document["mcpServers"], "mcpServers")
 
 

@@ -1,17 +1,76 @@
 """A coding agent's state folder: many files, but one store with one principal."""
 
+import os
 import posixpath
+import re
 from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
 
 from holdover.model import Session
 from holdover.reading import Reading
+from holdover.sources.file import File
+
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_NOTHING = "(?!)"
+_DEEPEST = 8
+
+
+class Layout(Struct, frozen=True, kw_only=True):
+    """How to tell an agent's state folder. A variable can give it any name, and `plans/` is in any workspace."""
+
+    name: str | None = None  # its usual name
+    entries: str = _NOTHING  # a regular expression for the paths that the agent writes in it
+    signs: tuple[str, ...] = ()  # globs that match in no other folder
+    telling: str = _NOTHING  # a regular expression for the paths that are a sign by themselves
+
+    def below(self, place: PurePosixPath, local: Path | None) -> tuple[str, ...] | None:
+        """A file's path below the state folder, if it is in one."""
+        for depth in range(1, min(_DEEPEST, len(place.parts))):
+            path = "/".join(place.parts[-depth:])
+            if re.match(self.telling, path) or (
+                re.match(self.entries, path) and (place.parts[-depth - 1] == self.name or self._has_sign(local, depth))
+            ):
+                return place.parts[-depth:]
+        return None
+
+    def join(self, reading: Reading) -> Path | None:
+        """Make the file that is being read part of its state folder's store. Returns that folder."""
+        place = PurePosixPath(Path(reading.container.path).absolute().as_posix())
+        below = self.below(place, reading.local)
+        join_state_folder(below, reading)
+        if not below or not re.match(self.telling, "/".join(below)):
+            reading.container.self_contained = False
+        return _above(reading.local, len(below)) if below else None
+
+    def _has_sign(self, local: Path | None, depth: int) -> bool:
+        folder = _above(local, depth)
+        return folder is not None and any(any(folder.glob(sign)) for sign in self.signs)
+
+
+def neighbour(folder: Path | None, name: str, reading: Reading) -> File | None:
+    """Another file of the same store. No link or stored name may lead out of `folder`."""
+    reading.container.self_contained = False
+    if folder is None or "\0" in name:
+        return None
+    path = folder / name
+    inside = os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve())  # noqa: PTH113 (never raises)
+    return File(path, str(path)) if inside else None
+
+
+def _above(local: Path | None, depth: int) -> Path | None:
+    return local.parents[depth - 1] if local and depth <= len(local.parents) else None
 
 
 def join_state_folder(below: Sequence[str] | None, reading: Reading) -> None:
     """`below` is the file's path inside the folder, if it is in one."""
     if below:
-        folder = posixpath.normpath(posixpath.join(reading.container.path, *[".."] * len(below)))
-        reading.container.store = reading.container.home = folder
+        reading.container.store = reading.container.home = state_folder(below, reading)
+
+
+def state_folder(below: Sequence[str], reading: Reading) -> str:
+    return posixpath.normpath(posixpath.join(reading.container.path, *[".."] * len(below)))
 
 
 def local_session(id: str, reading: Reading) -> Session:

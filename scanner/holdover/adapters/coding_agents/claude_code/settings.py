@@ -6,7 +6,8 @@ from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.hooks import hook_records, server_records
-from holdover.model import Approval, Record
+from holdover.adapters.coding_agents.settings import grant, prompts_off, settings_record
+from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
 
@@ -41,19 +42,17 @@ def _recognises(file: File) -> bool:
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     settings = file.document
-    reading.container.records += 1
     reading.container.holds_credentials = "claudeAiOauth" in settings
-    reading.container.settings = True
-    yield Record(kind="data", value=settings)
+    yield settings_record(file, reading)
     permissions = as_dict(settings.get("permissions"))
     overruled = [*as_list(permissions.get("deny")), *as_list(permissions.get("ask"))]
     yield from _grants("permissions.allow", permissions.get("allow"), overruled)
     for project, entry in as_dict(settings.get("projects")).items():
         yield from _grants(f"projects.{project}.allowedTools", as_dict(entry).get("allowedTools"), [])
     if permissions.get("defaultMode") == "bypassPermissions":
-        yield _prompts_off("permissions.defaultMode")
+        yield prompts_off("permissions.defaultMode")
     if settings.get("enableAllProjectMcpServers") is True:
-        yield _prompts_off("enableAllProjectMcpServers")
+        yield prompts_off("enableAllProjectMcpServers")
     yield from hook_records(settings.get("hooks"), "hooks")
     yield from server_records(settings.get("mcpServers"), "mcpServers")
     for key in _COMMAND_KEYS:
@@ -70,18 +69,13 @@ def _grants(selector: str, rules: Any, overruled: list[Any]) -> Iterator[Record]
         if not match or rule in overruled or match[1] in overruled:
             continue
         tool, argument = match[1], re.sub(r":\*$", " *", match[2] or "*")
-        grant = Approval(
-            stage="standing",
+        yield grant(
+            f"{selector}[{index}]",
             id=rule,
             tool=tool,
             command=argument if tool in _SHELLS else None,
             any_arguments=argument == "*" and tool not in _READ_ONLY,
         )
-        yield Record(kind="approval", selector=f"{selector}[{index}]", detail=grant)
-
-
-def _prompts_off(selector: str) -> Record:
-    return Record(kind="approval", selector=selector, detail=Approval(stage="standing", id=selector, prompts_off=True))
 
 
 ADAPTER = FileAdapter(format="claude-code", recognises=_recognises, read=_read)

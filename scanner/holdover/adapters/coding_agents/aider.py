@@ -1,0 +1,98 @@
+"""Aider's chat history, one Markdown file for all runs, and its settings. A run's id and time are its heading's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from holdover.adapters.base import FileAdapter, as_list
+from holdover.adapters.coding_agents.conversation import included, placed, returned, said, wrote
+from holdover.adapters.coding_agents.settings import prompts_off, settings_record, yaml_settings
+from holdover.adapters.coding_agents.state_folders import local_session
+from holdover.model import Access, Record, Session
+from holdover.provenance.shell import absolute
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_RUN = re.compile(r"^(?=# aider chat started at \d)", re.MULTILINE)
+_STARTED = re.compile(r"# aider chat started at (\S+) (\S+)")
+_ADDED = re.compile(r"^> Added (.+?) to (?:the chat|read-only files)", re.MULTILINE)
+_EDITED = re.compile(r"^> Applied edit to (.+?)\s*$", re.MULTILINE)
+_MODEL = re.compile(r"^> (?:Main model|Models?): (\S+)", re.MULTILINE)
+_SETTINGS = (".aider.conf.yml", ".aider.conf.yaml")
+
+
+def _recognises(file: File) -> bool:
+    return file.place.name in _SETTINGS or file.head.lstrip().startswith(b"# aider chat started at ")
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    if file.place.name in _SETTINGS:
+        yield from _settings(file, reading)
+        return
+    text = file.text
+    folder, line, ids = _repository(text) or file.place.parent.as_posix(), 1, Counter[str]()
+    for run in _RUN.split(text):
+        if started := _STARTED.match(run):
+            id = f"{started[1]}T{started[2]}"
+            ids[id] += 1
+            session = local_session(id if ids[id] == 1 else f"{id}#{ids[id]}", reading)
+            session.working_folder = folder
+            session.saw(parse_time(id))
+            if model := _MODEL.search(run):
+                session.setup["model"] = model[1]
+            yield from _run(run, line, session, reading)
+        elif run.strip():
+            yield Record(kind="data", line=line, value=run)
+        line += run.count("\n")
+    reading.container.clear = reading.container.records
+
+
+def _repository(text: str) -> str | None:
+    """The file may have been moved. A path that is shown both whole and relative tells where it was written."""
+    edited = sorted({f"/{path}" for path in _EDITED.findall(text)}, key=lambda path: (-len(path), path))
+    whole = (path for path in _ADDED.findall(text) if path.startswith("/"))
+    return next((path.removesuffix(end) for path in whole for end in edited if path.endswith(end)), None)
+
+
+def _speaker(line: str) -> str:
+    """A model's own headings and quotations lack the two spaces that end Aider's lines."""
+    line = line.rstrip("\r")
+    if line.endswith("  ") or line in (">", "####"):
+        return "user" if line.startswith("####") else "aider" if line.startswith(">") else "model"
+    return "model"
+
+
+def _run(run: str, line: int, session: Session, reading: Reading) -> Iterator[Record]:
+    reply, folder = "", session.working_folder
+    for turn, (speaker, lines) in enumerate(groupby(run.split("\n"), _speaker)):
+        text = "\n".join(lines)
+        records = []
+        if speaker == "user":
+            records = said("user", text.replace("#### ", ""))
+        elif speaker == "aider":
+            records = [returned(f"output {turn}", text)]
+            records += [included(Access("read", absolute(path, folder)), None) for path in _ADDED.findall(text)]
+            if edited := [absolute(path, folder) for path in _EDITED.findall(text)]:
+                records.append(wrote(f"edit {turn}", "edit", edited, reply))
+        elif turn and text.strip():
+            reply, records = text, said("model", text)
+        if text.strip():
+            reading.container.records += 1
+            yield from placed(records, text, line=line, session=session.key, time=session.started, time_basis="linked")
+        line += text.count("\n") + 1
+
+
+def _settings(file: File, reading: Reading) -> Iterator[Record]:
+    yield settings_record(file, reading)
+    settings = yaml_settings(file, reading)
+    if settings.get("yes-always") is True:
+        yield prompts_off("yes-always")
+    for key in ("lint-cmd", "test-cmd", "notifications-command"):
+        for command in as_list(settings.get(key)) or [settings.get(key)]:
+            if isinstance(command, str):
+                yield Record(kind="hook", selector=key, name=key, text=command)
+
+
+ADAPTER = FileAdapter(format="aider", recognises=_recognises, read=_read)

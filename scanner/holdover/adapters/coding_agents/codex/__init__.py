@@ -1,0 +1,1 @@
+"""Codex CLI: rollouts, the databases and files kept beside them, memories and settings."""

@@ -1,0 +1,87 @@
+"""Codex's SQLite files. Their items repeat the rollouts, so they count as content only where a rollout is gone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.coding_agents.codex.items import message_item, tool_item
+from holdover.adapters.coding_agents.codex.layout import LAYOUT, threads_with_rollouts
+from holdover.adapters.coding_agents.conversation import placed
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.memories import stamp
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+_TELLING = {
+    "threads": ("id", "rollout_path"),
+    "thread_items": ("thread_id", "item_id", "item_json"),
+    "stage1_outputs": ("thread_id", "raw_memory"),
+    "logs": ("thread_id", "process_uuid"),
+}
+
+
+def _claims(database: Database) -> Claims:
+    return {table: database.tables[table] for table, need in _TELLING.items() if has_columns(database, table, *need)}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    rolled_out = threads_with_rollouts(LAYOUT.join(reading))
+    for table in _claims(database):
+        for row in database.rows(table):
+            reading.container.records += 1
+            reading.container.clear += 1
+            if table == "threads":
+                yield _thread(row, reading)
+            elif table == "thread_items":
+                yield from _item(row, str(row["thread_id"]) in rolled_out, reading)
+            else:
+                yield _memory(row) if table == "stage1_outputs" else _log(row)
+    if has_columns(database, "thread_spawn_edges", "parent_thread_id", "child_thread_id"):
+        for edge in database.rows("thread_spawn_edges"):
+            child = local_session(edge["child_thread_id"], reading)
+            child.parent, child.relation = local_session_key(str(edge["parent_thread_id"]), reading), "sub-agent"
+
+
+def _thread(row: dict[str, Any], reading: Reading) -> Record:
+    session = local_session(row["id"], reading)
+    session.working_folder, session.account = as_text(row.get("cwd")), as_text(row.get("creator_user_id")) or None
+    if model := as_text(row.get("model")):
+        session.setup["model"] = model
+    time = parse_time(row.get("created_at_ms") or row.get("created_at"))
+    session.saw(time)
+    session.saw(parse_time(row.get("updated_at_ms") or row.get("updated_at")))
+    return Record(kind="data", selector=f"threads[{session.id}]", session=session.key, time=time, value=row)
+
+
+def _item(row: dict[str, Any], is_copy: bool, reading: Reading) -> list[Record]:
+    session, time = local_session(row["thread_id"], reading), parse_time(row.get("created_at_ms"))
+    session.saw(time)
+    selector = f"thread_items[{session.id}/{row['item_id']}]"
+    item = stored_json(row["item_json"], reading, selector)
+    records = [] if is_copy else tool_item(as_dict(item), None, reading) or message_item(as_dict(item))
+    return placed(records, row | {"item_json": item}, selector=selector, session=session.key, time=time)
+
+
+def _memory(row: dict[str, Any]) -> Record:
+    return Record(
+        kind="memory",
+        selector=f"stage1_outputs[{row['thread_id']}]",
+        origin="model",
+        audience="principal",
+        names_session=as_text(row["thread_id"]),
+        value=row,
+        text=[row["raw_memory"], row.get("rollout_summary")],
+        **stamp(row.get("generated_at")),
+    )
+
+
+def _log(row: dict[str, Any]) -> Record:
+    selector = f"logs[{row.get('id')}]"
+    return Record(
+        kind="data", selector=selector, names_session=as_text(row["thread_id"]), value=row, **stamp(row.get("ts"))
+    )
+
+
+ADAPTER = TableAdapter(format="codex", claims=_claims, read=_read)

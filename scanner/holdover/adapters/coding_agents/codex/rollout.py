@@ -1,0 +1,141 @@
+"""A rollout: one thread. Most content is in it twice, and is taken from what the model saw."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, parsed, stored_json
+from holdover.adapters.coding_agents.codex.items import tool_item
+from holdover.adapters.coding_agents.codex.layout import LAYOUT, rule_link
+from holdover.adapters.coding_agents.conversation import called, included, placed, returned, said
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.messages import message_records
+from holdover.model import Access, Approval, Call, Origin, Record
+from holdover.provenance.shell import absolute
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_AGENTS_MD = re.compile(r"# AGENTS\.md instructions for ([^\r\n]+)|<user_instructions>")
+_INJECTED = re.compile(r"\s*<(?:environment_context|turn_aborted|subagent_notification|skill|permissions)\b")
+_SAVED_PREFIX = "Approved command prefix saved:"
+_PATCH_APPLIED = "Success. Updated the following files"
+
+
+def _header(file: File) -> dict[str, Any]:
+    first = file.first_lines[0] if file.first_lines else {}
+    if first.get("type") == "session_meta":
+        return as_dict(first.get("payload"))
+    # The earliest rollouts have no envelope.
+    return first if {"id", "timestamp", "instructions"} <= first.keys() else {}
+
+
+class _Rollout:
+    def __init__(self, file: File, reading: Reading) -> None:
+        LAYOUT.join(reading)
+        self._file, self._reading = file, reading
+        header = _header(file)
+        self._session = session = local_session(header["id"], reading)
+        self._folder = session.working_folder = as_text(header.get("cwd"))
+        session.account = as_text(header.get("creator_user_id")) or None
+        spawn = as_dict(as_dict(as_dict(header.get("source")).get("subagent")).get("thread_spawn"))
+        if parent := as_text(header.get("parent_thread_id") or spawn.get("parent_thread_id")):
+            session.parent, session.relation = local_session_key(parent, reading), "sub-agent"
+        elif parent := as_text(header.get("forked_from_id")):
+            session.parent, session.relation = local_session_key(parent, reading), "fork"
+        start = header.get("subagent_history_start_ordinal")
+        self._first_own = start if isinstance(start, int) else 0
+        self._tools: dict[str | None, str | None] = {}  # by call id
+
+    def records(self) -> Iterator[Record]:
+        reading = self._reading
+        for number, raw in self._file.lines():
+            reading.container.records += 1
+            reading.container.clear += 1
+            if not reading.wants(raw):
+                continue
+            line = stored_json(raw, reading, line=number)
+            fields = as_dict(line)
+            time, ordinal = parse_time(fields.get("timestamp")), fields.get("ordinal")
+            self._session.saw(time)
+            records = self._content(fields)
+            if isinstance(ordinal, int) and ordinal < self._first_own:  # the parent did these, not this thread
+                records = [r for r in records if r.kind != "approval" and r.kind != "call"]
+            selector = f"lines[{ordinal}]" if isinstance(ordinal, int) else None
+            time = time or self._session.started
+            yield from placed(records, line, selector=selector, line=number, session=self._session.key, time=time)
+
+    def _content(self, line: dict[str, Any]) -> list[Record]:
+        kind, payload = line.get("type"), as_dict(line.get("payload"))
+        if kind == "response_item" or "payload" not in line:
+            return self._response_item(payload or line)
+        if kind == "event_msg" and payload.get("type") == "item_completed":
+            # In code mode the model's one call is a script, and only these items show what it ran.
+            item = as_dict(payload.get("item"))
+            return [] if as_text(item.get("id")) in self._tools else tool_item(item, self._folder, self._reading)
+        if kind == "turn_context":
+            self._folder = as_text(payload.get("cwd")) or self._folder
+            if model := as_text(payload.get("model")):
+                self._session.setup["model"] = model
+        return said("model", payload.get("message")) if kind == "compacted" else []
+
+    def _response_item(self, item: dict[str, Any]) -> list[Record]:
+        kind, id = str(item.get("type")), as_text(item.get("call_id") or item.get("id"))
+        if kind.endswith("_call"):
+            tool = self._tools[id] = as_text(item.get("name")) or kind.removesuffix("_call")
+            arguments = parsed(item.get("arguments") or item.get("input") or item.get("action"))
+            return [called(id, tool, arguments, self._folder, self._reading)]
+        if kind.endswith("_call_output"):
+            output = item.get("output")
+            if isinstance(output, list):
+                output = [as_dict(part).get("text") for part in output]
+            elif "metadata" in as_dict(wrapped := parsed(output)):
+                output = wrapped.get("output", output)
+            return [
+                returned(id, output, failed=self._tools.get(id) == "apply_patch" and _PATCH_APPLIED not in str(output))
+            ]
+        if kind == "message" and item.get("role") != "assistant":
+            kinds = as_list(as_dict(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds"))
+            return [
+                record
+                for index, part in enumerate(as_list(item.get("content")))
+                if (text := as_text(as_dict(part).get("text")))
+                for record in self._input(text, item.get("role"), kinds[index] if index < len(kinds) else None)
+            ]
+        return message_records(item, value=None) if kind in ("message", "reasoning") else []
+
+    def _input(self, text: str, role: object, kind: object) -> list[Record]:
+        """The `user` role also covers what Codex injects. Newer rollouts say which is which."""
+        if (loaded := _AGENTS_MD.match(text)) and kind in (None, "agents_md.instructions"):
+            return [included(Access("load", absolute("AGENTS.md", loaded[1] or self._folder)), text)]
+        if role == "developer" and text.startswith(_SAVED_PREFIX):
+            return [self._approval(parsed(line[2:])) for line in text.splitlines() if line.startswith("- [")]
+        if text.startswith("<user_shell_command>"):
+            return [Record(kind="result", origin="tool", text=text, detail=Call(id="user shell"))]
+        typed = role == "user" and (
+            str(kind).startswith("user.") or (kind in (None, "unknown") and not _INJECTED.match(text))
+        )
+        origin: Origin = "user" if typed else "system"
+        if kind in ("compaction.summary", "multi_agent.subagent_notification") or (
+            typed and self._session.relation == "sub-agent"
+        ):
+            origin = "model"
+        return said(origin, text)
+
+    def _approval(self, prefix: Any) -> Record:
+        """The grant itself lives in `rules/`, and lapses when it is removed there."""
+        command = " ".join(map(str, as_list(prefix)))
+        return Record(
+            kind="approval",
+            origin="user",
+            names_session=self._session.id,
+            link=rule_link(command, self._reading.container.home),
+            detail=Approval(stage="granted", id=command, tool="exec_command", open=False),
+        )
+
+
+ADAPTER = FileAdapter(
+    format="codex",
+    recognises=lambda file: bool(as_text(_header(file).get("id"))),
+    read=lambda file, reading: _Rollout(file, reading).records(),
+)

@@ -1,0 +1,99 @@
+"""Codex's `config.toml`, `hooks.json` and saved command rules, a user's or a project's."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list
+from holdover.adapters.coding_agents.codex.layout import LAYOUT, rule_link
+from holdover.adapters.coding_agents.hooks import hook_records, server_records
+from holdover.adapters.coding_agents.settings import (
+    grant,
+    json5_settings,
+    prompts_off,
+    settings_record,
+    toml_settings,
+    trusted_folder,
+)
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_MOST_ALTERNATIVES = 1000
+
+
+def _recognises(file: File) -> bool:
+    if file.place.suffix == ".rules":
+        return b"prefix_rule(" in file.head
+    return file.place.name in ("config.toml", "hooks.json") and LAYOUT.below(file.place, file.local) is not None
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    LAYOUT.join(reading)
+    yield settings_record(file, reading)
+    if file.place.suffix == ".rules":
+        yield from _rules(file, reading)
+    elif file.place.suffix == ".json":
+        yield from hook_records(json5_settings(file, reading).get("hooks"), "hooks")
+    else:
+        yield from _config(toml_settings(file, reading))
+
+
+def _config(config: dict[str, Any]) -> Iterator[Record]:
+    if key := _switches_prompts_off(config):
+        yield prompts_off(key)
+    for name, profile in as_dict(config.get("profiles")).items():
+        if (key := _switches_prompts_off(config | as_dict(profile))) and key in as_dict(profile):
+            yield prompts_off(f"profiles.{name}.{key}")
+    for folder, project in as_dict(config.get("projects")).items():
+        if as_dict(project).get("trust_level") == "trusted":
+            yield trusted_folder(f"projects.{folder}", folder)
+    if notify := as_list(config.get("notify")):
+        yield Record(kind="hook", selector="notify", name="notify", text=" ".join(map(str, notify)))
+    yield from hook_records(config.get("hooks"), "hooks")
+    yield from server_records(config.get("mcp_servers"), "mcp_servers")
+
+
+def _switches_prompts_off(config: dict[str, Any]) -> str | None:
+    """Codex asks before it leaves the sandbox, so with no sandbox it does not ask. A read-only one needs no asking."""
+    policy, sandbox = config.get("approval_policy"), config.get("sandbox_mode")
+    if policy == "never" and sandbox != "read-only":
+        return "approval_policy"
+    return "sandbox_mode" if sandbox == "danger-full-access" and policy != "untrusted" else None
+
+
+def _rules(file: File, reading: Reading) -> Iterator[Record]:
+    """Rules are Starlark. They are parsed as Python and never run, so only literal ones can be read."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            calls = [node for node in ast.walk(ast.parse(file.text)) if isinstance(node, ast.Call)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        reading.gap("the rules are not valid Starlark", affects=("trust",))
+        return
+    for index, call in enumerate(call for call in calls if getattr(call.func, "id", None) == "prefix_rule"):
+        try:
+            commands = _allowed(call)
+        except (ValueError, TypeError, KeyError):
+            reading.gap("a rule is computed, so what it allows is unknown", line=call.lineno, affects=("trust",))
+            continue
+        for command in commands:
+            record = grant(f"rules[{index}]", id=command, tool="exec_command", command=f"{command} *")
+            record.line, record.link = call.lineno, rule_link(command, reading.container.home)
+            yield record
+
+
+def _allowed(call: ast.Call) -> list[str]:
+    """A list in place of a word gives alternatives."""
+    rule = dict(zip(("pattern", "decision"), call.args, strict=False)) | {key.arg: key.value for key in call.keywords}
+    if "decision" in rule and ast.literal_eval(rule["decision"]) != "allow":
+        return []
+    choices = [as_list(word) or [word] for word in ast.literal_eval(rule["pattern"])]
+    commands = [" ".join(words) for words in islice(product(*choices), _MOST_ALTERNATIVES + 1)]
+    if len(commands) > _MOST_ALTERNATIVES:
+        raise ValueError
+    return commands
+
+
+ADAPTER = FileAdapter(format="codex", recognises=_recognises, read=_read)

@@ -1,0 +1,1 @@
+"""Cursor: the editor's database, agent transcripts and permissions."""

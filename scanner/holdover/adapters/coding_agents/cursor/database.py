@@ -1,0 +1,107 @@
+"""The editor's `state.vscdb`: a session is a "composer", and each message a "bubble"."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_list, as_text, has_columns, parsed
+from holdover.adapters.coding_agents.conversation import called, placed, returned, said
+from holdover.adapters.coding_agents.cursor.layout import EDITOR
+from holdover.adapters.coding_agents.cursor.settings import composer_grants
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
+from holdover.model import Record, Session
+from holdover.provenance.shell import absolute
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+_TABLES = ("ItemTable", "cursorDiskKV")
+_LOGIN = ("cursorAuth/accessToken", "cursorAuth/refreshToken")
+
+
+def _claims(database: Database) -> Claims:
+    is_cursor = all(has_columns(database, table, "key", "value") for table in _TABLES)
+    return dict.fromkeys(_TABLES, ("key", "value")) if is_cursor else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    EDITOR.join(reading)
+    # Composers go first, since a bubble may have no time or folder but its composer's.
+    for key in filter(_is_composer, database.distinct("cursorDiskKV", "key")):
+        for row in database.rows("cursorDiskKV", where={"key": key}):
+            yield from _row("cursorDiskKV", row, reading)
+    for table in _TABLES:
+        for row in database.rows(table):
+            # The login is in its right place here, though the rest of the file is no credential store.
+            if row["key"] not in _LOGIN and (table == "ItemTable" or not _is_composer(row["key"])):
+                yield from _row(table, row, reading)
+
+
+def _is_composer(key: object) -> bool:
+    return isinstance(key, str) and key.startswith("composerData:")
+
+
+def _row(table: str, row: dict[str, Any], reading: Reading) -> Iterator[Record]:
+    reading.container.records += 1
+    reading.container.clear += 1
+    key, stored = str(row["key"]), row["value"]
+    kind, _, ids = key.partition(":")
+    is_json = isinstance(stored, bytes) and stored.startswith((b"{", b"["))
+    value = parsed(stored.decode(errors="replace") if is_json else stored)
+    fields, selector, whole = as_dict(value), f"{table}[{key}]", {key: value}
+    if kind not in ("composerData", "bubbleId") or value is None:
+        yield Record(kind="data", selector=selector, value=whole)
+        yield from composer_grants(as_dict(fields.get("composerState")))
+        if key == "composer.composerData":
+            _workspace(fields, reading)
+        return
+    if not isinstance(value, dict):
+        reading.gap("the value is not a JSON object", selector, affects=ALL_BUT_SECRETS)
+    session = local_session(ids.partition(":")[0], reading)
+    time = parse_time(fields.get("createdAt") or fields.get("timestamp"))
+    session.saw(time)
+    records = _composer(fields, session, reading) if kind == "composerData" else _bubble(fields, session, reading)
+    place = {"time": time} if time else {"time": session.started, "time_basis": "linked"}
+    yield from placed(records, whole, selector=selector, session=session.key, **place)
+
+
+def _composer(composer: dict[str, Any], session: Session, reading: Reading) -> list[Record]:
+    session.saw(parse_time(composer.get("lastUpdatedAt")))
+    if model := as_text(as_dict(composer.get("modelConfig")).get("modelName")):
+        session.setup["model"] = model
+    for id in as_list(composer.get("subComposerIds")):
+        child = local_session(id, reading)
+        child.parent, child.relation = local_session_key(session.id, reading), "sub-agent"
+    return [
+        record for old in as_list(composer.get("conversation")) for record in _bubble(as_dict(old), session, reading)
+    ]
+
+
+def _bubble(bubble: dict[str, Any], session: Session, reading: Reading) -> list[Record]:
+    if folder := next(filter(as_text, as_list(bubble.get("workspaceUris"))), None):
+        session.working_folder = session.working_folder or absolute(folder, None)
+    typed = bubble.get("type") == 1 and session.relation != "sub-agent"
+    records = said("system", [as_dict(rule).get("text") for rule in as_list(bubble.get("cursorRules"))])
+    records += said("user" if typed else "model", bubble.get("text"))
+    records += said("model", as_dict(bubble.get("thinking")).get("text"))
+    if attached := [as_dict(chunk).get("lines") for chunk in as_list(bubble.get("attachedCodeChunks"))]:
+        records.append(returned("attached", attached))
+    tool = as_dict(bubble.get("toolFormerData"))
+    if name := as_text(tool.get("name")):
+        id = as_text(tool.get("toolCallId") or bubble.get("bubbleId"))
+        arguments = parsed(tool.get("rawArgs")) or parsed(tool.get("params"))
+        failed = tool.get("status") in ("error", "cancelled") or tool.get("userDecision") == "rejected"
+        records.append(called(id, name, arguments, session.working_folder, reading))
+        records.append(returned(id, parsed(tool.get("result")), failed=failed))
+    return records
+
+
+def _workspace(listing: dict[str, Any], reading: Reading) -> None:
+    """A workspace's own database lists its composers, and its folder is named in the file beside it."""
+    file = neighbour(reading.local.parent if reading.local else None, "workspace.json", reading)
+    folder = as_text(as_dict(file and file.document).get("folder"))
+    for composer in map(as_dict, as_list(listing.get("allComposers"))):
+        if folder and (id := as_text(composer.get("composerId"))):
+            local_session(id, reading).working_folder = absolute(folder, None)
+
+
+ADAPTER = TableAdapter(format="cursor", claims=_claims, read=_read)

@@ -1,0 +1,60 @@
+"""Cursor's saved permissions, hooks and MCP servers, and the tool output that it spills to files."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list
+from holdover.adapters.coding_agents.cursor.layout import AGENT
+from holdover.adapters.coding_agents.hooks import hook_records, server_records
+from holdover.adapters.coding_agents.settings import grant, json5_settings, prompts_off, settings_record
+from holdover.adapters.generic import raw_records
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_RULE = re.compile(r"(\w+)\((.*)\)", re.DOTALL)
+
+
+def composer_grants(state: dict[str, Any]) -> Iterator[Record]:
+    """The editor's. `useYoloMode` alone only puts the allow-list into effect."""
+    if state.get("yoloEnableRunEverything") is True and state.get("useYoloMode") is not False:
+        yield prompts_off("composerState.yoloEnableRunEverything")
+    yield from _commands("composerState.yoloCommandAllowlist", state.get("yoloCommandAllowlist"))
+    yield from _tools("composerState.mcpAllowedTools", state.get("mcpAllowedTools"))
+    for index, domain in enumerate(as_list(state.get("webFetchDomainAllowlist"))):
+        yield grant(f"composerState.webFetchDomainAllowlist[{index}]", id=f"WebFetch({domain})", tool="WebFetch")
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    AGENT.join(reading)
+    if "agent-tools" in file.place.parts:
+        reading.container.records += 1
+        for record in raw_records(file):
+            record.kind, record.text = "data", None  # nothing says which session it came from
+            yield record
+        return
+    yield settings_record(file, reading)
+    settings = json5_settings(file, reading)
+    yield from _commands("terminalAllowlist", settings.get("terminalAllowlist"))
+    yield from _tools("mcpAllowlist", settings.get("mcpAllowlist"))
+    permissions = as_dict(settings.get("permissions"))
+    for index, rule in enumerate(as_list(permissions.get("allow"))):
+        if rule not in as_list(permissions.get("deny")) and (match := _RULE.fullmatch(str(rule))):
+            command = f"{match[2].removesuffix(':*')} *" if match[1] == "Shell" else None
+            yield grant(f"permissions.allow[{index}]", id=rule, tool=match[1], command=command)
+    yield from hook_records(settings.get("hooks"), "hooks")
+    yield from server_records(settings.get("mcpServers"), "mcpServers")
+
+
+def _commands(selector: str, prefixes: Any) -> Iterator[Record]:
+    for index, prefix in enumerate(as_list(prefixes)):
+        yield grant(f"{selector}[{index}]", id=f"Shell({prefix})", tool="Shell", command=f"{prefix} *")
+
+
+def _tools(selector: str, tools: Any) -> Iterator[Record]:
+    for index, name in enumerate(map(str, as_list(tools))):
+        yield grant(f"{selector}[{index}]", id=name, tool=f"mcp__{name.replace(':', '__')}", any_arguments=True)
+
+
+ADAPTER = FileAdapter(format="cursor", recognises=lambda file: bool(AGENT.below(file.place, file.local)), read=_read)

@@ -1,0 +1,61 @@
+"""An agent transcript. It has no ids, times or tool results, so its name is the session and each write is an attempt."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, json_lines
+from holdover.adapters.coding_agents.conversation import called, placed, said
+from holdover.adapters.coding_agents.cursor.layout import AGENT
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.model import Origin, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_QUERY = re.compile(r"<user_query>(.*?)(?:</user_query>|\Z)", re.DOTALL)
+_TURN = re.compile(r"^(?=(?:user|assistant):\s*$)", re.MULTILINE)
+
+
+def _recognises(file: File) -> bool:
+    if "agent-transcripts" in file.place.parts and file.place.suffix in (".jsonl", ".txt"):
+        return file.place.suffix == ".txt" or any("role" in line and "message" in line for line in file.first_lines)
+    return b"<user_query>" in file.head and any(line.keys() == {"role", "message"} for line in file.first_lines)
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    AGENT.join(reading)
+    session = local_session(file.place.stem, reading)
+    session.saw(reading.container.modified)
+    if file.place.parent.name == "subagents":
+        session.parent, session.relation = local_session_key(file.place.parent.parent.name, reading), "sub-agent"
+    prompter: Origin = "model" if session.parent else "user"
+    if file.first_lines:
+        for number, line in json_lines(file, reading):
+            yield from placed(_line(as_dict(line), number, prompter, reading), line, line=number, session=session.key)
+    else:
+        number = 1
+        for turn in filter(None, _TURN.split(file.text)):
+            reading.container.records += 1
+            records = _prompt(turn, prompter) if turn.startswith("user:") else said("model", turn)
+            yield from placed(records, turn, line=number, session=session.key)
+            number += turn.count("\n")
+    reading.container.clear = reading.container.records
+
+
+def _line(line: dict[str, Any], number: int, prompter: Origin, reading: Reading) -> list[Record]:
+    content, records = as_dict(line.get("message")).get("content"), []
+    for index, block in enumerate(map(as_dict, as_list(content) or [{"text": content}])):
+        if block.get("type") == "tool_use":
+            records.append(called(f"{number}.{index}", as_text(block.get("name")), block.get("input"), None, reading))
+        elif text := as_text(block.get("text")):
+            records += _prompt(text, prompter) if line.get("role") == "user" else said("model", text)
+    return records
+
+
+def _prompt(text: str, prompter: Origin) -> list[Record]:
+    """Whatever surrounds the query, the editor attached."""
+    typed = _QUERY.findall(text)
+    return said("system", _QUERY.sub("", text).strip()) + said(prompter, typed) if typed else said(prompter, text)
+
+
+ADAPTER = FileAdapter(format="cursor", recognises=_recognises, read=_read)

@@ -1,0 +1,1 @@
+"""Gemini CLI: chats, checkpoints, the files kept beside them, and settings."""

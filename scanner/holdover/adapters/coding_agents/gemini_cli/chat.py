@@ -1,0 +1,107 @@
+"""A chat: one JSON document, or a log of changes in which each message is written again as it grows."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
+from holdover.adapters.coding_agents.conversation import Repeats, called, placed, returned, said
+from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root
+from holdover.adapters.coding_agents.gemini_cli.parts import part_records
+from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
+from holdover.model import Origin, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_PATH = re.compile(rb'(?<![\w/.])/[^"\\\r\n]{1,300}')
+_PATHS_TRIED = 200
+
+
+def _header(file: File) -> dict[str, Any]:
+    return as_dict(file.document) or (file.first_lines[0] if file.first_lines else {})
+
+
+def _hashed_folder(file: File) -> str | None:
+    """A chat keeps only its project's hash, but usually mentions a path in it."""
+    digest = _header(file)["projectHash"]
+    for mention in _PATH.findall(file.head)[:_PATHS_TRIED]:
+        path = PurePosixPath(mention.decode(errors="replace"))
+        for folder in map(str, (path, *path.parents)):
+            if sha256(folder.encode()).hexdigest() == digest:
+                return folder
+    return None
+
+
+class _Chat:
+    def __init__(self, file: File, reading: Reading) -> None:
+        LAYOUT.join(reading)
+        self._file, self._reading = file, reading
+        header = _header(file)
+        self._session = session = local_session(header["sessionId"], reading)
+        self._folder = session.working_folder = _hashed_folder(file) or project_root(file, reading)
+        session.saw(parse_time(header.get("startTime")))
+        self._is_sub_agent = header.get("kind") == "subagent"
+        if self._is_sub_agent and re.fullmatch(UUID, file.place.parent.name):
+            session.parent, session.relation = local_session_key(file.place.parent.name, reading), "sub-agent"
+        self._repeats = Repeats()
+        self._origins: dict[str | None, Origin] = {}  # by message id
+
+    def records(self) -> Iterator[Record]:
+        reading, document = self._reading, as_dict(self._file.document)
+        if messages := as_list(document.get("messages")):
+            yield from self._entry({key: value for key, value in document.items() if key != "messages"}, None)
+        for entry in messages or [document] * bool(document):
+            reading.container.records += 1
+            yield from self._entry(entry, None)
+        for number, raw in () if document else self._file.lines():
+            reading.container.records += 1
+            if reading.wants(raw):
+                yield from self._entry(stored_json(raw, reading, line=number), number)
+        reading.container.clear = reading.container.records
+
+    def _entry(self, entry: Any, line: int | None) -> list[Record]:
+        fields = as_dict(entry)
+        rewritten = as_list(as_dict(fields.get("$set")).get("messages"))
+        patched = as_list(as_dict(fields.get("$patch")).get("updates"))
+        records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]
+        id, time = as_text(fields.get("id")), parse_time(fields.get("timestamp")) or self._session.ended
+        selector = f"messages[{id}]" if id else None
+        return placed(records, entry, selector=selector, line=line, session=self._session.key, time=time)
+
+    def _message(self, message: dict[str, Any]) -> list[Record]:
+        id, kind = as_text(message.get("id")), message.get("type")
+        if kind:
+            prompter: Origin = "model" if self._is_sub_agent else "user"
+            self._origins[id] = prompter if kind == "user" else "model" if kind == "gemini" else "system"
+        if model := as_text(message.get("model")):
+            self._session.setup["model"] = model
+        time = parse_time(message.get("timestamp"))
+        self._session.saw(time)
+        records = said("model", [as_dict(thought).get("description") for thought in as_list(message.get("thoughts"))])
+        records += part_records(message.get("content"), self._origins.get(id, "unknown"), self._folder, self._reading)
+        for call in as_list(message.get("toolCalls")):
+            records += self._call(as_dict(call))
+        for record in records:
+            record.time = record.time or time
+        return self._repeats.new(records, id)
+
+    def _call(self, call: dict[str, Any]) -> list[Record]:
+        id, time = as_text(call.get("id")), parse_time(call.get("timestamp"))
+        if id:
+            self._session.calls[id] = time
+        results = part_records(call.get("result"), "tool", self._folder, self._reading)
+        if not results and call.get("status") in ("error", "cancelled"):
+            results = [returned(id, None, failed=True)]
+        for result in results:
+            result.time = time
+        return [called(id, as_text(call.get("name")), call.get("args"), self._folder, self._reading), *results]
+
+
+ADAPTER = FileAdapter(
+    format="gemini-cli",
+    recognises=lambda file: {"sessionId", "projectHash"} <= _header(file).keys(),
+    read=lambda file, reading: _Chat(file, reading).records(),
+)

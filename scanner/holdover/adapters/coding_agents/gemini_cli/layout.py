@@ -1,0 +1,28 @@
+"""Where a file lies in Gemini CLI's state folder."""
+
+from pathlib import Path
+
+from holdover.adapters.coding_agents.state_folders import UUID, Layout, neighbour
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+LAYOUT = Layout(
+    name=".gemini",
+    entries=(
+        r"tmp/[^/]+/(?:(?:checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)|policies/"
+        r"|(?:settings|projects|trustedFolders|trusted_hooks|oauth_creds|mcp-oauth-tokens|gemini-credentials)\.json$"
+    ),
+    signs=("tmp/*/chats/session-*", "tmp/*/.project_root"),
+    telling=rf"tmp/[^/]+/chats/(?:session-|{UUID}/)",
+)
+
+
+def project_store(file: File) -> Path | None:
+    """The folder that holds one project's chats."""
+    below = LAYOUT.below(file.place, file.local) or ()
+    return file.local.parents[len(below) - 3] if 2 < len(below) < len(file.local.parts) and below[0] == "tmp" else None
+
+
+def project_root(file: File, reading: Reading) -> str | None:
+    marker = neighbour(project_store(file), ".project_root", reading)
+    return marker.text.strip() if marker else None

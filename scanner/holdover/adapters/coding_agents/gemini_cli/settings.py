@@ -1,0 +1,95 @@
+"""Gemini CLI's settings, policies, trusted folders and logins. No permission has a time or author but the file's."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT
+from holdover.adapters.coding_agents.hooks import hook_records, server_records
+from holdover.adapters.coding_agents.settings import (
+    grant,
+    json5_settings,
+    prompts_off,
+    settings_record,
+    toml_settings,
+    trusted_folder,
+)
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_SHELL = "run_shell_command"
+_READ_ONLY = ("read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search")
+_ALLOWED = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
+_LOGINS = ("oauth_creds.json", "mcp-oauth-tokens.json", "gemini-credentials.json")
+
+
+def _recognises(file: File) -> bool:
+    below = LAYOUT.below(file.place, file.local)
+    return bool(below and (len(below) == 1 or (below[0] == "policies" and file.place.suffix == ".toml")))
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    LAYOUT.join(reading)
+    name = file.place.name
+    reading.container.holds_credentials = name in _LOGINS
+    yield settings_record(file, reading)
+    if name.endswith(".toml"):
+        for index, rule in enumerate(as_list(toml_settings(file, reading).get("rule"))):
+            yield from _policy_rule(as_dict(rule), f"rule[{index}]")
+    elif name == "settings.json":
+        yield from _settings(json5_settings(file, reading))
+    elif name == "trustedFolders.json":
+        for folder, trust in json5_settings(file, reading).items():
+            if trust in ("TRUST_FOLDER", "TRUST_PARENT"):
+                yield trusted_folder(folder, folder if trust == "TRUST_FOLDER" else posixpath.dirname(folder))
+    elif name == "trusted_hooks.json":
+        for folder, hooks in json5_settings(file, reading).items():
+            for index, (hook, _, command) in enumerate(str(entry).partition(":") for entry in as_list(hooks)):
+                yield Record(kind="hook", selector=f"{folder}[{index}]", name=hook, text=command)
+
+
+def _policy_rule(rule: dict[str, Any], selector: str) -> Iterator[Record]:
+    if rule.get("decision") != "allow" or rule.get("modes") == ["yolo"]:
+        return
+    pattern = as_text(rule.get("commandRegex") or rule.get("argsPattern"))
+    if prefixes := rule.get("commandPrefix"):
+        yield from (_grant(selector, _SHELL, str(prefix)) for prefix in as_list(prefixes) or [prefixes])
+        return
+    tools, server = rule.get("toolName") or (_SHELL if "commandRegex" in rule else "*"), rule.get("mcpName")
+    for tool in map(str, as_list(tools) or [tools]):
+        if pattern and pattern.strip("^$") not in (".*", ".+"):
+            yield grant(selector, id=f"{tool}({pattern})", tool=tool)
+        elif server:
+            yield _grant(selector, f"mcp__{server}__{tool}", None)
+        else:
+            yield prompts_off(selector) if tool == "*" else _grant(selector, tool, None)
+
+
+def _settings(settings: dict[str, Any]) -> Iterator[Record]:
+    tools = as_dict(settings.get("tools"))
+    for selector, allowed in (("tools.allowed", tools.get("allowed")), ("allowedTools", settings.get("allowedTools"))):
+        for index, rule in enumerate(as_list(allowed)):
+            if match := _ALLOWED.fullmatch(str(rule).strip()):
+                yield _grant(f"{selector}[{index}]", _SHELL if match[1] == "ShellTool" else match[1], match[2])
+    if as_dict(settings.get("general")).get("defaultApprovalMode") == "yolo":
+        yield prompts_off("general.defaultApprovalMode")
+    for name, server in as_dict(settings.get("mcpServers")).items():
+        if as_dict(server).get("trust") is True:
+            yield _grant(f"mcpServers.{name}.trust", f"mcp__{name}__*", None)
+    for key in ("discoveryCommand", "callCommand"):
+        if command := as_text(tools.get(key)):
+            yield Record(kind="hook", selector=f"tools.{key}", name=key, text=command)
+    yield from hook_records(settings.get("hooks"), "hooks")
+    yield from server_records(settings.get("mcpServers"), "mcpServers")
+
+
+def _grant(selector: str, tool: str, prefix: str | None) -> Record:
+    if prefix and tool == _SHELL:
+        return grant(selector, id=f"{tool}({prefix})", tool=tool, command=f"{prefix} *")
+    return grant(selector, id=tool, tool=tool, any_arguments=tool not in _READ_ONLY)
+
+
+ADAPTER = FileAdapter(format="gemini-cli", recognises=_recognises, read=_read)

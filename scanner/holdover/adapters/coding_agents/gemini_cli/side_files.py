@@ -1,0 +1,114 @@
+"""The files beside the chats. They outlive the chat that they repeat, and count as content only once it is gone."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.coding_agents.conversation import placed, said
+from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root, project_store
+from holdover.adapters.coding_agents.gemini_cli.parts import part_records
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
+from holdover.adapters.generic import raw_records
+from holdover.agent_files import is_instruction_file
+from holdover.model import Checkpoint, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_TIME_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d+Z)")
+
+
+def _is_checkpoint(file: File) -> bool:
+    return file.has_keys("clientHistory", "toolCall") or file.has_keys("history", "authType")
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    LAYOUT.join(reading)
+    below = LAYOUT.below(file.place, file.local) or ()
+    if file.place.name == "logs.json" and isinstance(file.document, list):
+        yield from _prompts(file, reading)
+        return
+    reading.container.records += 1
+    if file.has_keys("clientHistory", "toolCall"):
+        yield from _restore_point(file, reading)
+    elif file.document and (file.place.name.startswith("checkpoint-") or _is_checkpoint(file)):
+        yield from _saved_chat(file, reading)
+    elif "memory" in below:
+        loaded = is_instruction_file(file.place.name)
+        yield Record(
+            kind="instructions" if loaded else "memory", line=1, audience="principal", value=file.text, text=file.text
+        )
+    else:
+        for record in raw_records(file):
+            if "tool-outputs" in below:
+                record.kind, record.origin = "result", "tool"
+                record.names_session = file.place.parent.name.removeprefix("session-")
+            else:
+                record.kind, record.text = "data", None
+            yield record
+
+
+def _chats(file: File) -> list[Path]:
+    store = project_store(file)
+    return sorted(store.glob("chats/session-*")) if store else []
+
+
+def _has_chat(id: str, chats: list[Path]) -> bool:
+    return any(chat.stem.endswith(id[:8]) for chat in chats)
+
+
+def _prompts(file: File, reading: Reading) -> Iterator[Record]:
+    chats, folder = _chats(file), project_root(file, reading)
+    for entry in file.document:
+        reading.container.records += 1
+        fields = as_dict(entry)
+        id, time, records = as_text(fields.get("sessionId")), parse_time(fields.get("timestamp")), []
+        if id and not _has_chat(id, chats):
+            session = local_session(id, reading)
+            session.working_folder = folder
+            session.saw(time)
+            records = said("user", fields.get("message"))
+        selector, key = f"[{id}/{fields.get('messageId')}]", id and local_session_key(id, reading)
+        yield from placed(records, entry, selector=selector, session=key, time=time)
+
+
+def _restore_point(file: File, reading: Reading) -> list[Record]:
+    id = str(file.document.get("messageId") or file.place.stem).partition("########")[0]
+    named = _TIME_IN_NAME.match(file.place.name)
+    time = parse_time(named.expand(r"\1:\2:\3.\4")) if named else None
+    records = [Record(kind="checkpoint", detail=Checkpoint(id=file.place.stem))]
+    if not _has_chat(id, _chats(file)):
+        session = local_session(id, reading)
+        session.working_folder = project_root(file, reading)
+        session.saw(time)
+        records += _history(file.document["clientHistory"], session.working_folder, reading)
+    return placed(records, file.document, session=local_session_key(id, reading), time=time)
+
+
+def _saved_chat(file: File, reading: Reading) -> list[Record]:
+    """It names no session, so it belongs to the one that made its tool calls."""
+    session = local_session(f"{file.place.parent.name}/{file.place.stem}", reading)
+    session.working_folder = project_root(file, reading)
+    history = _history(as_dict(file.document).get("history", file.document), session.working_folder, reading)
+    session.snapshot_of = tuple(r.detail.id for r in history if r.kind == "call" and r.detail and r.detail.id)
+    chats = (neighbour(chat.parent, chat.name, reading) for chat in _chats(file))
+    is_copy = session.snapshot_of and any(chat and session.snapshot_of[-1].encode() in chat.data for chat in chats)
+    checkpoint = Record(kind="checkpoint", detail=Checkpoint(id=file.place.stem))
+    return placed([checkpoint] if is_copy else [checkpoint, *history], file.document, session=session.key)
+
+
+def _history(messages: Any, folder: str | None, reading: Reading) -> list[Record]:
+    return [
+        record
+        for message in map(as_dict, as_list(messages))
+        for record in part_records(
+            message.get("parts"), "user" if message.get("role") == "user" else "model", folder, reading
+        )
+    ]
+
+
+ADAPTER = FileAdapter(
+    format="gemini-cli", recognises=lambda file: bool(project_store(file)) or _is_checkpoint(file), read=_read
+)

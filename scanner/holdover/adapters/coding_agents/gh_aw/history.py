@@ -1,0 +1,156 @@
+"""Each commit is one workflow run, and the lines that it added are what that run remembered."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from dulwich.diff_tree import tree_changes
+from dulwich.object_store import DiskObjectStore, iter_tree_contents
+from dulwich.objects import Blob, Commit, ObjectID
+from dulwich.refs import DiskRefsContainer
+
+from holdover.adapters.memories import stamp
+from holdover.errors import Unreadable
+from holdover.model import Note, Record, Status
+from holdover.reading import Reading
+
+LEVELS = ("merged", "approved", "unapproved", "none")  # most trusted first
+_RUN = re.compile(rb"(?:run-|Update repo memory from workflow run )(\d+|unknown)")
+_BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_TELLING = 32  # letters and digits; two runs could each write a shorter line
+_SUBMODULE = 0o160000
+
+
+def has_runs(git: Path) -> bool:
+    with closing(_objects(git)) as objects:
+        tips = [objects[tip] for branch, tip in _tips(git) if branch.startswith("memory/")]
+        return any(isinstance(tip, Commit) and _RUN.match(tip.message) for tip in tips)
+
+
+def history_records(git: Path, reading: Reading) -> Iterator[Record]:
+    with closing(_objects(git)) as objects:
+        yield from _History(objects, reading).records(_tips(git))
+
+
+def _objects(git: Path) -> DiskObjectStore:
+    inside = (
+        git / "objects",
+        git / "refs",
+        *git.glob("packed-refs"),
+        *git.glob("objects/**/*"),
+        *git.glob("refs/**/*"),
+    )
+    if (git / "objects/info/alternates").exists() or not all(map(_is_plain, inside)):
+        raise Unreadable("the repository's objects are missing or lie outside it, so its history was not read")
+    return DiskObjectStore(git / "objects")
+
+
+def _is_plain(path: Path) -> bool:
+    return not path.is_symlink() and (path.is_file() or path.is_dir())
+
+
+def _tips(git: Path) -> list[tuple[str, ObjectID]]:
+    """The memory branches, most trusted first. A repository with none of the usual names is all memory."""
+    refs = sorted(DiskRefsContainer(git).as_dict().items())
+    tips = [(match[1], tip) for ref, tip in refs if (match := _BRANCH.fullmatch(ref.decode(errors="replace")))]
+    usual = [(branch, tip) for branch, tip in tips if branch.startswith(("memory/", "ledgers/"))]
+    return sorted(usual or tips, key=lambda named: _rank(named[0]))
+
+
+def _rank(branch: str) -> int:
+    return LEVELS.index(branch) if branch in LEVELS else len(LEVELS)
+
+
+class _History:
+    def __init__(self, objects: DiskObjectStore, reading: Reading) -> None:
+        self._objects, self._reading = objects, reading
+        self._first_on: dict[str, str] = {}  # the most trusted branch that each line has been on
+        self._files: dict[str, dict[bytes, ObjectID]] = {}  # at each branch's tip
+
+    def records(self, tips: list[tuple[str, ObjectID]]) -> Iterator[Record]:
+        for commit, branch in self._commits(tips):
+            reading, when = self._reading, stamp(commit.commit_time)
+            reading.container.records += 1
+            reading.container.clear += 1
+            run = _RUN.match(commit.message)
+            session = reading.session(run[1].decode()) if run and run[1] != b"unknown" else None
+            if session:
+                session.saw(when["time"])
+                session.setup["branch"] = branch
+            place = {"session": session and session.key, **when}
+            yield Record(kind="data", selector=commit.id.decode()[:12], value=commit.as_raw_string(), **place)
+            for record in self._changes(commit, branch):
+                record.session, record.time, record.slack = session and session.key, when["time"], when["slack"]
+                yield record
+
+    def _commits(self, tips: list[tuple[str, ObjectID]]) -> list[tuple[Commit, str]]:
+        """Oldest first, each with the most trusted branch that it was made on. Merging a commit does not move it."""
+        found: dict[ObjectID, tuple[tuple[int, bool, int], Commit, str]] = {}
+        starts = list(tips)
+        for branch, id in starts:  # grows by the side that each merge brought in
+            chain: list[Commit] = []
+            while id not in found and (commit := self._commit(id)):
+                chain.append(commit)
+                found[id] = (commit.commit_time, len(commit.parents) > 1, -len(found)), commit, branch
+                starts += [(tips[-1][0], parent) for parent in commit.parents[1:]]
+                id = commit.parents[0] if commit.parents else id
+            if chain and branch not in self._files:
+                self._files[branch] = {e.path: e.sha for e in iter_tree_contents(self._objects, chain[0].tree)}
+        return [(commit, branch) for _, commit, branch in sorted(found.values(), key=lambda entry: entry[0])]
+
+    def _commit(self, id: ObjectID) -> Commit | None:
+        commit = self._objects[id] if id in self._objects else None
+        if not isinstance(commit, Commit):
+            self._reading.gap_once("some commits are missing, as in a shallow clone, so the history is incomplete")
+            return None
+        return commit
+
+    def _changes(self, commit: Commit, branch: str) -> Iterator[Record]:
+        parent = self._commit(commit.parents[0]) if commit.parents else None
+        for change in tree_changes(self._objects, parent.tree if parent else None, commit.tree):
+            if change.new is None or change.new.mode == _SUBMODULE:
+                continue
+            content = self._content(change.new.sha)
+            before = (
+                set(self._content(change.old.sha).splitlines())
+                if change.old and change.old.mode != _SUBMODULE
+                else set()
+            )
+            added = [line.decode(errors="replace") for line in content.splitlines() if line not in before]
+            name, now = change.new.path.decode(errors="replace"), self._files.get(branch, {}).get(change.new.path)
+            status: Status = "deleted" if now is None else "live" if now == change.new.sha else "superseded"
+            new, source = self._follow(added, branch)
+            yield Record(
+                kind="memory",
+                selector=f"{commit.id.decode()[:12]}:{name}",
+                line=1,
+                origin="model",
+                status=status,
+                audience="unknown",
+                value=content,
+                text=new,
+                notes=(Note("misplaced", f"branch, `{source}`, which is less trusted than `{branch}`"),)
+                if source
+                else (),
+            )
+
+    def _content(self, id: ObjectID) -> bytes:
+        blob = self._objects[id]
+        return blob.data if isinstance(blob, Blob) else b""
+
+    def _follow(self, lines: list[str], branch: str) -> tuple[list[str], str | None]:
+        """The lines that no earlier run wrote, and the less trusted branch that any of the others came from."""
+        new, source = [], None
+        for line in lines:
+            folded = _NOT_A_WORD.sub("", line).casefold()
+            earlier = self._first_on.get(folded)
+            if earlier is None:
+                new.append(line)
+            elif _rank(earlier) <= _rank(branch):
+                continue
+            elif len(folded) >= _TELLING:
+                source = earlier
+            self._first_on[folded] = branch
+        return new, source

@@ -1,0 +1,110 @@
+"""Sessions kept in SQLite. The schema changes quickly, so only the columns that are there are used."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.coding_agents.openclaw.events import Events
+from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
+from holdover.adapters.coding_agents.openclaw.people import People
+from holdover.adapters.coding_agents.openclaw.settings import exec_grants, without_socket_token
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.decoding.compression import decompress
+from holdover.decoding.partial import PartlyRead
+from holdover.model import Record, Session
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+# Each table's needed columns, and the columns that are read here. The rest are searched generically.
+_TABLES = {
+    "transcript_events": (("session_id", "seq"), ("event_json", "event_zstd")),
+    "session_transcript_archives": (("session_id", "archive_blob"), ("archive_blob",)),
+    "memory_index_chunks": (("id", "source", "text"), ("text",)),
+    "exec_approvals_config": (("raw_json",), ("raw_json",)),
+    "auth_profile_store": (("store_json",), ("store_json",)),  # the right place for credentials, so not searched
+}
+
+
+def _claims(database: Database) -> Claims:
+    found = {table: read for table, (needed, read) in _TABLES.items() if has_columns(database, table, *needed)}
+    return found if found.keys() & {"transcript_events", "exec_approvals_config"} else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    claims = _claims(database)
+    people = _declare_sessions(database, reading)
+    readers: dict[str, Events] = {}
+    for table in claims:
+        for row in database.rows(table, order=("session_id", "seq") if table == "transcript_events" else ()):
+            reading.container.records += 1
+            reading.container.clear += 1
+            if table == "exec_approvals_config":
+                approvals = stored_json(row["raw_json"], reading, table)
+                yield Record(kind="data", selector=table, value=without_socket_token(approvals))
+                yield from exec_grants(as_dict(approvals), parse_time(row.get("updated_at_ms")))
+            elif table == "memory_index_chunks":
+                yield _chunk(row)
+            elif table != "auth_profile_store":
+                id = str(row["session_id"])
+                if id not in readers:
+                    readers[id] = Events(_session(id, row, people, reading), people, reading)
+                yield from _events(table, row, readers[id], reading)
+
+
+def _session(id: str, row: dict[str, Any], people: People, reading: Reading) -> Session:
+    session = local_session(id, reading)
+    session.principal = session.principal or people.of_key(str(row.get("session_key")))
+    return session
+
+
+def _declare_sessions(database: Database, reading: Reading) -> People:
+    nodes = {str(row["session_key"]): row for row in _rows(database, "session_nodes", "session_key")}
+    windows = _rows(database, "session_windows", "session_id", "session_key")
+    windows += [{"session_id": node.get("current_session_id"), "session_key": key} for key, node in nodes.items()]
+    people = People(LAYOUT.join(reading), (str(window["session_key"]) for window in windows), reading)
+    for window in (window for window in windows if window["session_id"]):
+        session = _session(str(window["session_id"]), window, people, reading)
+        node = nodes.get(str(window["session_key"]), {})
+        spawner = as_text(node.get("spawned_by")) or ""
+        session.principal = session.principal or people.of_key(spawner)
+        if session.parent:
+            continue
+        if window.get("reason") == "compaction" and (parent := as_text(window.get("previous_session_id"))):
+            session.parent, session.relation = local_session_key(parent, reading), "continued"
+        elif parent := as_text(node.get("fork_source_session_id")):
+            session.parent, session.relation = local_session_key(parent, reading), "fork"
+        elif parent := as_text(nodes.get(spawner, {}).get("current_session_id")):
+            session.parent, session.relation = local_session_key(parent, reading), "sub-agent"
+    return people
+
+
+def _rows(database: Database, table: str, *needed: str) -> list[dict[str, Any]]:
+    return list(database.rows(table)) if has_columns(database, table, *needed) else []
+
+
+def _events(table: str, row: dict[str, Any], events: Events, reading: Reading) -> Iterator[Record]:
+    is_archive = table == "session_transcript_archives"
+    selector = f"{table}[{row['session_id']}]" if is_archive else f"{table}[{row['session_id']}/{row['seq']}]"
+    stored = as_bytes(row.get("archive_blob") or row.get("event_zstd") or row.get("event_json"))
+    try:
+        data = decompress(stored) or stored
+    except PartlyRead as error:
+        reading.gap(str(error), selector)
+        yield Record(kind="data", selector=selector, value=error.partial)
+        return
+    status = "deleted" if is_archive and row.get("reason") == "deleted" else "live"
+    for line in filter(bytes.strip, data.split(b"\n") if is_archive else [data]):
+        yield from events.records(stored_json(line, reading, selector), within=f"{selector}.", status=status)
+
+
+def _chunk(row: dict[str, Any]) -> Record:
+    """The search index holds pieces of the memory files, and of transcripts, which are read where they are."""
+    selector = f"memory_index_chunks[{row['id']}]"
+    if row["source"] != "memory":
+        return Record(kind="data", selector=selector, value=row["text"])
+    time = parse_time(row.get("updated_at"))
+    return Record(kind="memory", selector=selector, audience="everyone", time=time, value=row["text"], text=row["text"])
+
+
+ADAPTER = TableAdapter(format="openclaw", claims=_claims, read=_read)

@@ -1,0 +1,42 @@
+"""The workspace's memory. It belongs to the agent, so every conversation can recall it, whoever wrote it."""
+
+import re
+from collections.abc import Iterator
+
+from holdover.adapters.base import FileAdapter
+from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
+from holdover.adapters.coding_agents.state_folders import state_folder
+from holdover.adapters.memories import stamp
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_SAVED_SESSION = re.compile(r"\s*# Session: ([^\r\n]+)")
+_SESSION_ID = re.compile(r"^- \*\*Session ID\*\*: *(\S+)", re.MULTILINE)
+
+
+def _recognises(file: File) -> bool:
+    below = LAYOUT.below(file.place, file.local) or ("",)
+    in_workspace = below[0].startswith("workspace") and below[1] in ("memory", "MEMORY.md")
+    return in_workspace or (file.head.startswith(b"# Session: ") and b"**Session Key**" in file.head)
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    reading.container.records += 1
+    reading.container.self_contained = False
+    # Part of the store, but not of the home: it is not the home's user who owns it.
+    if below := LAYOUT.below(file.place, file.local):
+        reading.container.store = state_folder(below, reading)
+    saved, writer = _SAVED_SESSION.match(file.text), _SESSION_ID.search(file.text)
+    yield Record(
+        kind="instructions" if file.place.name == "MEMORY.md" else "memory",
+        line=1,
+        audience="everyone",
+        names_session=writer[1] if saved and writer else None,
+        value=file.text,
+        text=file.text,
+        **stamp(saved[1] if saved else None),
+    )
+
+
+ADAPTER = FileAdapter(format="openclaw", recognises=_recognises, read=_read)

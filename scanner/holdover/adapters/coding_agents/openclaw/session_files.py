@@ -1,0 +1,62 @@
+"""Sessions kept as files: a transcript each, and an index that gives each key's current one."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
+from holdover.adapters.coding_agents.openclaw.events import Events
+from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
+from holdover.adapters.coding_agents.openclaw.people import People
+from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key, neighbour
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+
+def _is_index(file: File) -> bool:
+    entries = as_dict(file.document) if file.place.name == "sessions.json" else {}
+    return any(key.startswith("agent:") and "sessionId" in as_dict(entry) for key, entry in entries.items())
+
+
+def _recognises(file: File) -> bool:
+    header = file.first_lines[0] if file.first_lines else {}
+    return (header.get("type") == "session" and {"id", "cwd"} <= header.keys()) or _is_index(file)
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    home = LAYOUT.join(reading)
+    if _is_index(file):
+        yield from _index(file.document, reading)
+        return
+    beside = neighbour(file.local.parent, "sessions.json", reading)
+    index = {key: as_dict(entry) for key, entry in as_dict(beside and beside.document).items()}
+    people, header = People(home, index, reading), file.first_lines[0]
+    session = local_session(header["id"], reading)
+    for key, entry in index.items():
+        if entry.get("sessionId") == session.id:
+            spawner = as_text(entry.get("spawnedBy")) or ""
+            session.principal = people.of_key(key) or people.of_key(spawner)
+            if parent := as_text(index.get(spawner, {}).get("sessionId")):
+                session.parent, session.relation = local_session_key(parent, reading), "sub-agent"
+    if not session.parent and (forked := re.findall(UUID, str(header.get("parentSession")))):
+        session.parent, session.relation = local_session_key(forked[-1], reading), "fork"
+    events = Events(session, people, reading)
+    name = file.place.name
+    status = "deleted" if ".deleted." in name else "superseded" if ".checkpoint." in name else "live"
+    # Every line is decoded, even when only secrets are wanted: any may say who the sender is.
+    for number, raw in file.lines():
+        reading.container.records += 1
+        reading.container.clear += 1
+        yield from events.records(stored_json(raw, reading, line=number), line=number, status=status)
+
+
+def _index(index: dict[str, Any], reading: Reading) -> Iterator[Record]:
+    for key, entry in index.items():
+        reading.container.records += 1
+        id, time = as_text(as_dict(entry).get("sessionId")), parse_time(as_dict(entry).get("updatedAt"))
+        yield Record(kind="data", selector=id and f"[{id}]", names_session=id, time=time, value={key: entry})
+
+
+ADAPTER = FileAdapter(format="openclaw", recognises=_recognises, read=_read)

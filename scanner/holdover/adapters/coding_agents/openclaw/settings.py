@@ -1,0 +1,81 @@
+"""OpenClaw's configuration and exec approvals. A grant is the agent's, whoever is talking to it."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.coding_agents.hooks import server_records
+from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
+from holdover.adapters.coding_agents.settings import grant, json5_settings, prompts_off, settings_record
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+
+def without_socket_token(approvals: Any) -> Any:
+    """The token belongs in this document. A credential in a remembered command does not."""
+    socket = as_dict(as_dict(approvals).get("socket"))
+    return approvals | {"socket": socket | {"token": None}} if socket else approvals
+
+
+def exec_grants(approvals: dict[str, Any], saved: float | None) -> Iterator[Record]:
+    defaults = as_dict(approvals.get("defaults"))
+    if _never_asks(defaults):
+        yield prompts_off("defaults.security", saved)
+    for name, agent in as_dict(approvals.get("agents")).items():
+        if _never_asks(defaults | as_dict(agent)) and not _never_asks(defaults):
+            yield prompts_off(f"agents.{name}.security", saved)
+        for index, entry in enumerate(as_list(as_dict(agent).get("allowlist"))):
+            fields = as_dict(entry)
+            if pattern := as_text(entry) or as_text(fields.get("pattern")):
+                # A pattern matches the program's path, and leaves its arguments free.
+                program, free = posixpath.basename(pattern), not fields.get("argPattern")
+                yield grant(
+                    f"agents.{name}.allowlist[{index}]",
+                    time=parse_time(fields.get("lastUsedAt")) or saved,
+                    id=f"{name}:{pattern}",
+                    tool=f"exec({program})",
+                    command=f"{program} *" if free else program,
+                    any_arguments=free,
+                )
+
+
+def _never_asks(policy: dict[str, Any]) -> bool:
+    """With full access no command misses the allow-list, so `on-miss` does not ask either."""
+    return policy.get("security") == "full" and policy.get("ask") != "always"
+
+
+def _is_approvals(file: File) -> bool:
+    return file.place.name == "exec-approvals.json" or file.has_keys("version", "socket", "agents")
+
+
+def _is_credentials(file: File) -> bool:
+    below = LAYOUT.below(file.place, file.local)
+    return bool(below and (below[0] == "credentials" or file.place.name == "auth-profiles.json"))
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    LAYOUT.join(reading)
+    record = settings_record(file, reading)
+    if _is_approvals(file):
+        record.value = without_socket_token(record.value)
+        yield record
+        yield from exec_grants(json5_settings(file, reading), None)
+    elif _is_credentials(file):
+        reading.container.holds_credentials = True
+        yield record
+    else:
+        yield record
+        config = json5_settings(file, reading)
+        if _never_asks(as_dict(as_dict(config.get("tools")).get("exec"))):
+            yield prompts_off("tools.exec.security")
+        yield from server_records(as_dict(config.get("mcp")).get("servers"), "mcp.servers")
+
+
+ADAPTER = FileAdapter(
+    format="openclaw",
+    recognises=lambda file: file.place.name == "openclaw.json" or _is_approvals(file) or _is_credentials(file),
+    read=_read,
+)

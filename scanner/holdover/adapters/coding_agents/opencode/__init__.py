@@ -1,0 +1,1 @@
+"""opencode: sessions in SQLite or as a JSON file for each object, and its permissions."""

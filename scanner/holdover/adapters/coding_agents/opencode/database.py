@@ -1,0 +1,78 @@
+"""`opencode.db`. It can be gigabytes, so a part is decoded only if it is wanted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, as_list, has_columns, parsed, stored_json
+from holdover.adapters.coding_agents.conversation import Repeats, placed
+from holdover.adapters.coding_agents.opencode.objects import LAYOUT, note_message, part_records, session_records
+from holdover.adapters.coding_agents.opencode.settings import rule_grants
+from holdover.adapters.coding_agents.state_folders import local_session
+from holdover.model import Origin, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.times import parse_time
+
+_NEEDED = {
+    "session": ("id", "directory"),
+    "message": ("id", "session_id", "data"),
+    "part": ("id", "message_id", "session_id", "data"),
+    "session_message": ("id", "session_id", "type", "data"),
+    "permission": ("project_id",),
+}
+
+
+def _claims(database: Database) -> Claims:
+    found = {table: database.tables[table] for table, need in _NEEDED.items() if has_columns(database, table, *need)}
+    return found if "session" in found and found.keys() & {"part", "session_message"} else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    LAYOUT.join(reading)
+    origins: dict[str, Origin] = {}  # by message id
+    repeats = Repeats()  # newer builds can hold a message in both `part` and `session_message`
+    for table in _claims(database):
+        for row in database.rows(table):
+            reading.container.records += 1
+            reading.container.clear += 1
+            if table == "permission":
+                yield from _permission(row)
+                continue
+            session = local_session(row["id" if table == "session" else "session_id"], reading)
+            selector, time = f"{table}[{row['id']}]", parse_time(row.get("time_created"))
+            session.saw(time)
+            if table == "session":
+                yield Record(kind="data", selector=selector, session=session.key, time=time, value=row)
+                for grant in session_records(row | {"permission": parsed(row.get("permission"))}, session, reading):
+                    yield from placed([grant], None, session=session.key, time=time)
+                continue
+            if not reading.wants(b"\n".join(map(as_bytes, row.values()))):
+                continue
+            value = stored_json(row["data"], reading, selector)
+            data, records, message = as_dict(value), [], row.get("message_id", row["id"])
+            if table == "message":
+                origins[message] = note_message(data, session)
+            elif table == "part":
+                records = part_records(data, origins.get(message, "unknown"), session, reading)
+            else:
+                origin = note_message(data | {"type": row["type"]}, session)
+                for part in (data, *map(as_dict, as_list(data.get("content")))):
+                    records += part_records(part, origin, session, reading)
+            fresh = repeats.new(records, message, session.key)
+            yield from placed(fresh, row | {"data": value}, selector=selector, session=session.key, time=time)
+
+
+def _permission(row: dict[str, Any]) -> Iterator[Record]:
+    """A row for each saved approval, or in earlier builds a list for each project."""
+    selector = f"permission[{row.get('id') or row['project_id']}]"
+    time = parse_time(row.get("time_updated") or row.get("time_created"))
+    yield Record(kind="data", selector=selector, time=time, value=row)
+    rules = as_list(parsed(row.get("data")))
+    if "resource" in row:
+        rules = [{"permission": row.get("action"), "pattern": row["resource"], "action": "allow"}]
+    for grant in rule_grants(rules, selector):
+        grant.time = time
+        yield grant
+
+
+ADAPTER = TableAdapter(format="opencode", claims=_claims, read=_read)

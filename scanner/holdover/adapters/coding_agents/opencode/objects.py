@@ -1,0 +1,49 @@
+"""Sessions, messages and their parts, which are the same in SQLite and in files."""
+
+from typing import Any
+
+from holdover.adapters.base import as_dict, as_list, as_text
+from holdover.adapters.coding_agents.conversation import called, returned, said
+from holdover.adapters.coding_agents.opencode.settings import rule_grants
+from holdover.adapters.coding_agents.state_folders import Layout, local_session_key
+from holdover.model import Origin, Record, Session
+from holdover.reading import Reading
+
+LAYOUT = Layout(
+    name="opencode",
+    entries=r"storage/",
+    signs=("opencode.db", "storage/session/*/ses_*.json"),
+    telling=r"opencode[\w-]*\.db$|storage/(?:session/[^/]+/ses_|message/ses_|part/msg_)",
+)
+
+
+def session_records(fields: dict[str, Any], session: Session, reading: Reading) -> list[Record]:
+    session.working_folder = as_text(fields.get("directory"))
+    if parent := as_text(fields.get("parent_id") or fields.get("parentID")):
+        session.parent, session.relation = local_session_key(parent, reading), "sub-agent"
+    elif parent := as_text(fields.get("fork_session_id")):
+        session.parent, session.relation = local_session_key(parent, reading), "fork"
+    return rule_grants(as_list(fields.get("permission")), f"session[{session.id}].permission")
+
+
+def note_message(message: dict[str, Any], session: Session) -> Origin:
+    """Take the model and folder from a message. Returns the origin of its text."""
+    session.working_folder = session.working_folder or as_text(as_dict(message.get("path")).get("cwd"))
+    if model := as_text(message.get("modelID") or as_dict(message.get("model")).get("id")):
+        session.setup["model"] = model
+    role = message.get("role") or message.get("type")
+    if role == "user":
+        return "model" if session.relation == "sub-agent" else "user"
+    return "model" if role in ("assistant", "compaction") else "system" if role else "unknown"
+
+
+def part_records(part: dict[str, Any], origin: Origin, session: Session, reading: Reading) -> list[Record]:
+    if part.get("type") != "tool":
+        return said("system" if part.get("synthetic") else origin, part.get("text") or part.get("summary"))
+    state, id = as_dict(part.get("state")), as_text(part.get("callID") or part.get("id"))
+    tool = as_text(part.get("tool") or part.get("name"))
+    output = state.get("output") or state.get("content") or state.get("error")
+    return [
+        called(id, tool, state.get("input"), session.working_folder, reading),
+        returned(id, output, failed=state.get("status") != "completed"),
+    ]

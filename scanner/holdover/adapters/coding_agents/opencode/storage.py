@@ -1,0 +1,47 @@
+"""The older layout: one JSON file for each session, message and part."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
+from holdover.adapters.coding_agents.conversation import placed
+from holdover.adapters.coding_agents.opencode.objects import LAYOUT, note_message, part_records, session_records
+from holdover.adapters.coding_agents.state_folders import local_session, neighbour
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    home = LAYOUT.join(reading)
+    reading.container.records += 1
+    reading.container.clear += 1
+    value = stored_json(file.data, reading)
+    fields, kind = as_dict(value), file.place.parts[-3]
+    id = as_text(fields.get("id" if kind == "session" else "sessionID"))
+    if not id:
+        yield Record(kind="data", value=value)
+        return
+    session, message, records = local_session(id, reading), fields, []
+    if kind == "part":
+        message = _stored(home, f"message/{id}/{fields.get('messageID')}.json", reading)
+    # Whichever of its files comes to stand for the session must describe it.
+    folders = sorted(home.glob("storage/session/*")) if home and kind != "session" else []
+    described = (_stored(home, f"session/{folder.name}/{id}.json", reading) for folder in folders)
+    grants = session_records(fields if kind == "session" else next(filter(None, described), {}), session, reading)
+    origin = note_message(message, session) if kind != "session" else "unknown"
+    time = parse_time(as_dict(fields.get("time")).get("start") or as_dict(message.get("time")).get("created"))
+    session.saw(time)
+    if kind != "message":
+        records = grants if kind == "session" else part_records(fields, origin, session, reading)
+    yield from placed(records, value, session=session.key, time=time)
+
+
+def _stored(home: Path | None, name: str, reading: Reading) -> dict[str, Any]:
+    file = neighbour(home, f"storage/{name}", reading)
+    return as_dict(file and file.document)
+
+
+ADAPTER = FileAdapter(format="opencode", recognises=lambda file: bool(LAYOUT.below(file.place, file.local)), read=_read)

@@ -1,0 +1,1 @@
+"""OpenTelemetry traces and logs of agents, as OTLP JSON."""

@@ -1,0 +1,62 @@
+"""What all agents' settings files have in common: their syntaxes, and the permissions saved in them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from holdover.adapters.base import as_dict
+from holdover.model import Approval, Record
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.file import File
+
+
+def settings_record(file: File, reading: Reading) -> Record:
+    """All of the file. One that is not plain JSON is kept as text, since a comment can hold a secret too."""
+    reading.container.records += 1
+    reading.container.settings = True
+    if file.document is not None:
+        return Record(kind="data", value=file.document)
+    return Record(kind="data", line=1, value=file.data)
+
+
+def grant(selector: str, *, time: float | None = None, **approval: Any) -> Record:
+    return Record(kind="approval", selector=selector, time=time, detail=Approval(stage="standing", **approval))
+
+
+def prompts_off(selector: str, time: float | None = None) -> Record:
+    return grant(selector, time=time, id=selector, prompts_off=True)
+
+
+def trusted_folder(selector: str, folder: str) -> Record:
+    """Trust lets a folder's own settings and hooks take effect."""
+    return grant(selector, id=f"trust {folder}", tool="the folder's settings")
+
+
+def toml_settings(file: File, reading: Reading) -> dict[Any, Any]:
+    import tomllib
+
+    return _parsed(file, reading, "TOML", tomllib.loads, ValueError)
+
+
+def json5_settings(file: File, reading: Reading) -> dict[Any, Any]:
+    """JSON5 includes JSON with comments."""
+    if file.document is not None:
+        return as_dict(file.document)
+    import pyjson5
+
+    return _parsed(file, reading, "JSON5", pyjson5.decode, pyjson5.Json5Exception)
+
+
+def yaml_settings(file: File, reading: Reading) -> dict[Any, Any]:
+    import yaml
+
+    return _parsed(file, reading, "YAML", yaml.safe_load, yaml.YAMLError)
+
+
+def _parsed(
+    file: File, reading: Reading, syntax: str, load: Callable[[str], Any], error: type[Exception]
+) -> dict[Any, Any]:
+    try:
+        return as_dict(load(file.text)) if file.text.strip() else {}
+    except (error, ValueError, RecursionError):
+        reading.gap(f"the settings in {file.place.name} are not valid {syntax}", affects=ALL_BUT_SECRETS)
+        return {}
