@@ -55,7 +55,7 @@ def shares(entry: Entry, job: Job, workers: int, *, copy: bool = False) -> list[
     from holdover.sources.sqlite_snapshot import take_snapshot
 
     snapshot = take_snapshot(Path(entry.local), job.scratch, copy=copy)
-    partitions = _shares(entry, 1 if job.only else workers)
+    partitions = [Partition(entries=[entry])] if job.only else _shares(entry, workers)
     for partition in partitions:
         partition.snapshot = snapshot
     return partitions
@@ -73,7 +73,8 @@ def _head(entry: Entry) -> bytes:
 
 
 def _shares(entry: Entry, workers: int) -> list[Partition]:
-    parts = min(workers, entry.size // LARGE + 1) * (1 + entry.size // (_SHARE * workers))
+    """The first share also has the tables that cannot be shared out, so there are several for each worker."""
+    parts = max(min(workers * 6, entry.size // LARGE + 1) if workers > 1 else 1, entry.size // _SHARE)
     return [Partition(entries=[entry], part=part, parts=parts) for part in range(parts)]
 
 

@@ -18,7 +18,7 @@ def sqlite_records(local: Path, shared: Snapshot | None, reading: Reading) -> It
             yield from database_records(database, reading)
             for row in database.rows("sqlite_master") if reading.part == 0 else ():
                 yield Record(kind="data", selector=f"sqlite_master[{row['name']}]", value=row["sql"])
-        if reading.part == reading.parts - 1 and reading.only is None:
+        if reading.part == 0 and reading.only is None:
             yield from _residue_records(snapshot, reading)
     finally:
         if not shared:

@@ -52,7 +52,7 @@ _AMOUNT = re.compile(rb"\d{1,3}(?:[,.]\d{3})+(?:\.\d\d)?|\d+\.\d+")
 _NOT_A_CODE = re.compile(
     rb"""(?:iso|iec|rfc|cve|cwe|pep|ieee|din|en|ed|curve|sha|rsa|aes|secp|rtx|gtx|ansi|nist|utf|cp|ts|gpt|fips|http)
          [-_ ]?\d.*
-       | v?\d{1,3}(?:\.\d{1,3}){2,3}\w{0,4}(?:/\d+)? | \d+x\d+\w? | 0x\w{1,8} | \d+[a-z]{1,3}(?:\d+[a-z]{1,2})?
+       | v?\d{1,3}(?:\.\d{1,3}){2,3}\w{0,4}(?:/\d+)? | \d+x\d+\w? | 0x\w{1,8} | \d{1,6}[a-z]{1,3}(?:\d+[a-z]{1,2})?
        | \d+(?:\.\d+)?e-?\d+ | 1[6-9]\d{8}(?:\d{3})?(?:\.\d+)? | (?:\d{1,2}[ /]){3,}\d""",
     re.VERBOSE,
 )

@@ -40,8 +40,11 @@ class Run(Struct):
     def spilled(self, scratch: Path) -> "Run":
         if self.data is None or self.bounds[-1] <= _KEPT_IN_MEMORY:
             return self
-        with tempfile.NamedTemporaryFile(dir=scratch, suffix=".postings", delete=False) as file:
-            file.write(self.data)
+        try:
+            with tempfile.NamedTemporaryFile(dir=scratch, suffix=".postings", delete=False) as file:
+                file.write(self.data)
+        except OSError:
+            return self  # on a full disk, memory will have to do
         return Run(self.bounds, path=file.name)
 
     def only(self, group: int, groups: int) -> "Run":

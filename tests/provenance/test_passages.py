@@ -1,0 +1,24 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdover.provenance.folding import fold, squeezed
+from holdover.provenance.passages import GUARANTEED, PASSAGE, picked, run_hashes
+
+letters = st.text("abcde01", max_size=80).map(str.encode)
+
+
+def marks(text):
+    return set(run_hashes(text, picked(text), PASSAGE).tolist())
+
+
+@given(st.text("abcdefgh0123", min_size=GUARANTEED, max_size=GUARANTEED).map(str.encode), letters, letters)
+def test_a_runs_marks_are_the_same_whatever_lies_around_it(run, before, after):
+    assert marks(run)
+    assert marks(run) <= marks(before + run + after)
+
+
+def test_folding_removes_case_accents_width_and_invisible_characters():
+    assert squeezed(fold("Ｓtraße, ÉCOLE\u200b ﬁn İ")) == b"strasseecolefini"
+    assert squeezed(fold("ПРИВЕТ, Ёж")) == squeezed(fold("привет еж"))
+    assert len(squeezed(fold("привет"))) == 6
+    assert len(squeezed(fold("你好"))) == 6
