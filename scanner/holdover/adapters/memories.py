@@ -4,6 +4,7 @@ from typing import Any
 
 from holdover.adapters.base import as_dict
 from holdover.model import Record
+from holdover.provenance.links import NAMED
 from holdover.reading import Reading, first_named
 from holdover.times import parse_time
 
@@ -33,3 +34,11 @@ def memory_record(
         **stamp(written),
         **place,
     )
+
+
+def declare_writer(record: Record, reading: Reading) -> None:
+    """Declare the session that a record names, for when its own store is not scanned. Two users may use one name."""
+    if record.names_session:
+        session = reading.session(record.names_session, record.tenant or "", record.owner or "", within=NAMED)
+        session.principal, session.tenant = record.owner, record.tenant
+        session.saw(record.time)

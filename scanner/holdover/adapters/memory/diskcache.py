@@ -1,0 +1,86 @@
+"""diskcache, in which DSPy, AutoGen and LiteLLM keep a model's replies under a hash of the request."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, parsed
+from holdover.adapters.memories import stamp
+from holdover.adapters.memory.flat import key_label
+from holdover.adapters.memory.folders import file_within, folder_above
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.pickle import decode_pickle
+from holdover.decoding.values import CLASS
+from holdover.errors import Unreadable
+from holdover.model import Note, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_PICKLED = 4
+_SHARD = re.compile(r"(?:^|/)\d{3}/cache\.db$")
+
+
+def _claims(database: Database) -> Claims:
+    fits = has_columns(database, "Cache", "key", "raw", "store_time", "expire_time", "mode", "filename", "value")
+    return {"Cache": database.tables["Cache"]} if fits else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    container = reading.container
+    container.store = folder_above(container.path, 2 if _SHARD.search(container.name) else 1)
+    for row in database.rows("Cache"):
+        container.records += 1
+        selector = f"Cache[{key_label(row['key'])}]"
+        key = row["key"] if row["raw"] else _unpickled(row["key"], reading, selector)
+        stored = _from_file(row["filename"], reading, selector) if row["filename"] else row["value"]
+        value = _unpickled(stored, reading, selector) if row["mode"] == _PICKLED else stored
+        reply, reply_id = _reply(value)
+        expiry = parse_time(row["expire_time"])
+        yield Record(
+            kind="cache",
+            selector=selector,
+            audience="everyone",
+            origin="unknown" if reply is None else "model",
+            message_id=reply_id,
+            value=row | {"key": key, "value": [row["value"], value] if row["filename"] and row["value"] else value},
+            text=[key, value] if reply is None else reply,
+            notes=(Note("past-expiry", time=expiry),) if expiry else (),
+            **stamp(row["store_time"]),
+        )
+
+
+def _from_file(name: object, reading: Reading, selector: str) -> bytes | None:
+    """A large value is a file below the database's folder."""
+    reading.container.self_contained = False
+    local = reading.local and file_within(reading.local.parent, str(name))
+    try:
+        if local:
+            return File(local, str(name)).data
+        reading.gap("the file that holds an entry's value is missing, or lies outside the cache", selector)
+    except (OSError, Unreadable):
+        reading.gap("the file that holds an entry's value is too large, or cannot be opened", selector)
+    return None
+
+
+def _unpickled(stored: object, reading: Reading, selector: str) -> Any:
+    try:
+        return decode_pickle(stored) if isinstance(stored, bytes) else stored
+    except PartlyRead as error:
+        reading.gap(str(error), selector)
+        return [error.partial, stored]
+
+
+def _reply(value: Any) -> tuple[Any, str | None]:
+    """What the model said, and the id that its provider gave the reply."""
+    fields = as_dict(value)
+    if "_dspy_format" in fields:
+        return fields.get("outputs"), None
+    if str(fields.get(CLASS)).startswith("autogen_core."):
+        return [fields.get("thought"), fields.get("content")], None
+    response = as_dict(parsed(fields.get("response")))
+    return response.get("choices"), as_text(response.get("id"))
+
+
+ADAPTER = TableAdapter(format="diskcache", claims=_claims, read=_read)

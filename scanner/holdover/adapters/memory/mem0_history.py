@@ -1,0 +1,106 @@
+"""mem0's history.db: every text that each memory has had, and recent messages. Only messages name an owner."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from holdover.adapters.base import Claims, TableAdapter, has_columns
+from holdover.adapters.memories import declare_writer, stamp
+from holdover.adapters.memory.flat import LiveTexts, key_label, origin_of
+from holdover.adapters.memory.mem0 import checksum, link_to
+from holdover.model import Note, Record
+from holdover.provenance.links import LISTED
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.database import Database
+
+Row = dict[str, Any]
+
+_TEXTS = ("old_memory", "new_memory")
+_EVENTS = ("ADD", "UPDATE", "DELETE")
+
+
+def _claims(database: Database) -> Claims:
+    if not has_columns(database, "history", "memory_id", "event", *_TEXTS):
+        return {}
+    tables = ["history", "messages"] if _has_messages(database) else ["history"]
+    return {table: database.tables[table] for table in tables}
+
+
+def _has_messages(database: Database) -> bool:
+    return has_columns(database, "messages", "id", "session_scope", "role", "content")
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    histories: dict[Any, list[Row]] = defaultdict(list)
+    unknown = False
+    for row in database.rows("history"):
+        reading.container.records += 1
+        if row["event"] in _EVENTS:
+            histories[row["memory_id"]].append(row)
+        else:
+            unknown = True
+            yield Record(kind="data", selector=_selector(row), value=row)
+    if unknown:
+        reading.gap("some events are of a kind that this version does not know", "history", affects=ALL_BUT_SECRETS)
+    live = LiveTexts()
+    for rows in histories.values():
+        live.add(rows[-1]["new_memory"])
+    for rows in histories.values():
+        for record in _versions(rows):
+            live.note_residue(record)
+            yield record
+    for row in database.rows("messages") if _has_messages(database) else ():
+        yield _message(row, reading)
+
+
+def _selector(row: Row) -> str:
+    return f"history[{key_label(row['memory_id'])}/{key_label(row.get('id'))}]"
+
+
+def _versions(rows: list[Row]) -> Iterator[Record]:
+    """One memory's rows. Each repeats the text of the one before."""
+    deleted = rows[-1]["event"] == "DELETE"
+    previous = None
+    for row in rows:
+        texts = {name: row[name] for name in _TEXTS if row[name] and row[name] != previous}
+        record = Record(
+            kind="memory",
+            selector=_selector(row),
+            status="deleted" if deleted else "live" if row is rows[-1] else "superseded",
+            origin=origin_of(row.get("role")),
+            audience="unknown",
+            link=link_to(row["memory_id"]),
+            value={name: cell for name, cell in row.items() if name not in _TEXTS} | texts,
+            text=row["new_memory"] or texts.get("old_memory"),
+            **stamp(row.get("updated_at") or row.get("created_at")),
+        )
+        if row is not rows[0] and row["old_memory"] != previous:
+            record.notes += (Note("damaged", "a change to a memory does not begin where the one before it ended"),)
+        if row is rows[-1]:
+            record.notes += (Note(LISTED, checksum(row["new_memory"])),)
+        previous = row["new_memory"]
+        yield record
+
+
+def _message(row: Row, reading: Reading) -> Record:
+    reading.container.records += 1
+    pairs = (pair.partition("=") for pair in str(row["session_scope"]).split("&"))
+    scope = {name: unquote(value) for name, _, value in pairs}
+    owner, tenant = reading.identify(scope)
+    record = Record(
+        kind="message",
+        selector=f"messages[{key_label(row['id'])}]",
+        origin=origin_of(row["role"]),
+        owner=owner,
+        tenant=tenant,
+        names_session=scope.get("run_id"),
+        value=row,
+        text=row["content"],
+        **stamp(row.get("created_at")),
+    )
+    declare_writer(record, reading)
+    return record
+
+
+ADAPTER = TableAdapter(format="mem0", claims=_claims, read=_read)

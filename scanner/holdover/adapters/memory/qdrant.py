@@ -1,0 +1,80 @@
+"""One collection of a local Qdrant folder: pickled points, written by mem0 or by anything else."""
+
+import io
+import pickletools
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, has_columns
+from holdover.adapters.memories import declare_writer
+from holdover.adapters.memory.flat import flat_memory, key_label, with_audiences
+from holdover.adapters.memory.mem0 import is_mem0, mem0_record
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.pickle import decode_pickle
+from holdover.decoding.pickle_machine import BROKEN
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_FLOATS = re.compile(rb"(?:G.{8}){8,}+", re.DOTALL)
+
+
+def _claims(database: Database) -> Claims:
+    fits = has_columns(database, "points", "id", "point") and len(database.tables) == 1
+    first = next(database.rows("points", columns=["point"]), None) if fits else None
+    pickled = first is None or b"qdrant_client" in as_bytes(first["point"])
+    return {"points": ("id", "point")} if fits and pickled else {}
+
+
+def without_vectors(pickled: bytes) -> bytes:
+    """A pickle less its long lists of floats, which are most of a point and slow to decode."""
+    stream, kept, start = io.BytesIO(pickled), [], 0
+    with suppress(*BROKEN):  # decoding will report it
+        for opcode, _, _ in pickletools.genops(stream):
+            if opcode.name == "MARK" and (floats := _FLOATS.match(pickled, stream.tell())):
+                kept.append(pickled[start : floats.start()])
+                start = stream.seek(floats.end())
+    return b"".join([*kept, pickled[start:]])
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    return with_audiences(_points(database, reading))
+
+
+def _points(database: Database, reading: Reading) -> Iterator[Record]:
+    points = [_decoded(row["point"], reading) for row in database.rows("points", columns=["point"])]
+    # Older clients could leave several rows for one point, and load the last.
+    newest = {str(as_dict(point).get("id")): point for point in points}
+    for point in points:
+        reading.container.records += 1
+        point_id, payload = as_dict(point).get("id"), as_dict(point).get("payload")
+        selector = f"points[{key_label(point_id)}]"
+        if not isinstance(payload, dict):
+            yield Record(kind="data", selector=selector, value=point)
+            continue
+        status = "live" if newest[str(point_id)] is point else "superseded"
+        if is_mem0(payload):
+            reading.container.format = "mem0"
+            record = mem0_record(reading, point_id, payload, selector=selector, status=status)
+        else:
+            written = payload.get("updated_at") or payload.get("created_at")
+            record = flat_memory(reading, payload, written, selector=selector, status=status)
+        declare_writer(record, reading)
+        yield record
+        yield Record(kind="data", selector=selector, value=point | {"payload": None})
+
+
+def _decoded(stored: object, reading: Reading) -> Any:
+    try:
+        point = decode_pickle(without_vectors(as_bytes(stored)))
+    except PartlyRead as error:
+        reading.gap(str(error), "points")
+        return [error.partial, stored]
+    if not isinstance(point, dict) or "payload" not in point:
+        reading.gap_once("some points are in a form that this version does not know, and have no owner")
+    return point
+
+
+ADAPTER = TableAdapter(format="qdrant", claims=_claims, read=_read)
