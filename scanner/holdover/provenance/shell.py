@@ -9,7 +9,7 @@ from holdover.model import Access
 
 _HEREDOC = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?(?:\n\s*\2(?=\n|\Z)|\Z)""", re.DOTALL)
 _TOKEN = re.compile(
-    r"""(?:[^\s'"|;&<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|\d?>>?\|?&?|&>>?|<+|[|;&()\n]""", re.DOTALL
+    r"""\d?>>?\|?&?|(?:[^\s'"|;&<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|&>>?|<+|[|;&()\n]""", re.DOTALL
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ '"])""", re.DOTALL)
 _READERS = frozenset(

@@ -25,7 +25,7 @@ def agent_folders() -> list[Path]:
         *(base / "opencode" for base in (home / ".local/share", *_named("XDG_DATA_HOME"), *configs)),
         *_named("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
     ]
-    found = [path for path in dict.fromkeys(known) if os.path.lexists(path)]
+    found = [path for path in dict.fromkeys(known) if path.exists()]
     if not found:
         raise UsageError(f"No coding agent keeps state in {home}. Leave out --agents, and name the folders to scan.")
     return found

@@ -40,6 +40,7 @@ FILES = (
     ForFiles("aider", path=r"/\.aider\.", starts=(b"# aider chat", b"\n# aider chat", b"\r\n# aider chat")),
     ForFiles("otel.export", keys=("resourceSpans", "resourceLogs", "resource_spans", "resource_logs")),
     ForFiles("gh_aw.repository", path=r"/\.git/(?:HEAD|config|hooks/[^/]+)$"),
+    ForFiles("gh_aw.files", path=r"/gh-aw/(?:cache|repo)-memory[^/]*/"),
     ForFiles("claude_code.transcript", keys=("sessionId", "leafUuid", "pastedContents"), path=r"/projects/.*\.jsonl$"),
     ForFiles(
         "claude_code.side_files",

@@ -72,7 +72,8 @@ def _run(run: str, line: int, session: Session, reading: Reading) -> Iterator[Re
         if speaker == "user":
             records = said("user", text.replace("#### ", ""))
         elif speaker == "aider":
-            records = [returned(f"output {turn}", text)]
+            # The first is the banner, whose command line only echoes the prompt.
+            records = [returned(f"output {turn}", text)] if turn > 1 else []
             records += [included(Access("read", absolute(path, folder)), None) for path in _ADDED.findall(text)]
             if edited := [absolute(path, folder) for path in _EDITED.findall(text)]:
                 records.append(wrote(f"edit {turn}", "edit", edited, reply))

@@ -1,4 +1,4 @@
-"""An agent transcript. It has no ids, times or tool results, so its name is the session and each write is an attempt."""
+"""An agent transcript. With no ids, times or results, its name is the session and each write is an attempt."""
 
 import re
 from collections.abc import Iterator

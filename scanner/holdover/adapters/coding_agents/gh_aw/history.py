@@ -10,6 +10,7 @@ from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID
 from dulwich.refs import DiskRefsContainer
 
+from holdover.adapters.coding_agents.conversation import placed
 from holdover.adapters.memories import stamp
 from holdover.errors import Unreadable
 from holdover.model import Note, Record, Status
@@ -79,11 +80,9 @@ class _History:
             if session:
                 session.saw(when["time"])
                 session.setup["branch"] = branch
-            place = {"session": session and session.key, **when}
-            yield Record(kind="data", selector=commit.id.decode()[:12], value=commit.as_raw_string(), **place)
-            for record in self._changes(commit, branch):
-                record.session, record.time, record.slack = session and session.key, when["time"], when["slack"]
-                yield record
+            header = Record(kind="data", selector=commit.id.decode()[:12])
+            records = [header, *self._changes(commit, branch)]
+            yield from placed(records, commit.as_raw_string(), session=session and session.key, **when)
 
     def _commits(self, tips: list[tuple[str, ObjectID]]) -> list[tuple[Commit, str]]:
         """Oldest first, each with the most trusted branch that it was made on. Merging a commit does not move it."""
@@ -101,11 +100,10 @@ class _History:
         return [(commit, branch) for _, commit, branch in sorted(found.values(), key=lambda entry: entry[0])]
 
     def _commit(self, id: ObjectID) -> Commit | None:
-        commit = self._objects[id] if id in self._objects else None
-        if not isinstance(commit, Commit):
-            self._reading.gap_once("some commits are missing, as in a shallow clone, so the history is incomplete")
-            return None
-        return commit
+        if id in self._objects and isinstance(commit := self._objects[id], Commit):
+            return commit
+        self._reading.gap_once("some commits are missing, as in a shallow clone, so the history is incomplete")
+        return None
 
     def _changes(self, commit: Commit, branch: str) -> Iterator[Record]:
         parent = self._commit(commit.parents[0]) if commit.parents else None

@@ -1,0 +1,33 @@
+"""A memory folder that has no git history. Its files are still memories, though nothing says which run wrote them."""
+
+import re
+from collections.abc import Iterator
+
+from holdover.adapters.base import FileAdapter
+from holdover.adapters.coding_agents.state_folders import state_folder
+from holdover.adapters.generic import file_records
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_INSIDE = re.compile(r"/gh-aw/(?:cache|repo)-memory[^/]*/(.+)", re.DOTALL)
+
+
+def _below(file: File) -> list[str]:
+    inside = _INSIDE.search(file.place.as_posix())
+    return inside[1].split("/") if inside else []
+
+
+def _recognises(file: File) -> bool:
+    folders = file.local.parents[: len(_below(file))]
+    return bool(folders) and not (folders[-1] / ".git").exists()
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    reading.container.store, reading.container.self_contained = state_folder(_below(file), reading), False
+    for record in file_records(file, reading):
+        record.kind, record.origin = "memory", "model"
+        yield record
+
+
+ADAPTER = FileAdapter(format="gh-aw", recognises=_recognises, read=_read)

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.adapters.agents import TOKEN, evidence, hooks, oldest_first, readers, written
+from tests.support import assert_passes, copy_fixture, failing, scan, write
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_each_run_is_a_session(tmp_path, newline):
+    history = copy_fixture("stores/aider", tmp_path) / "app/.aider.chat.history.md"
+    write(history, history.read_text().replace("\n", newline))
+    found, notes = evidence(history.parent), history.with_name("notes.md").as_posix()
+    first, second = oldest_first(found)
+    assert (written(found), readers(found, notes), first.setup) == ([notes], {second.id}, {"model": "openai/scripted"})
+    # The second reply has a `####` heading and a quotation of its own.
+    assert [fact.origin for fact in found.of_kind("message")] == ["user", "model"] * 2
+    assert_passes(scan(history))
+
+
+def test_a_moved_history_keeps_its_folder_and_a_secret_its_line(tmp_path):
+    lines = ["# aider chat started at 2026-12-01 09:00:00", "> Added /srv/app/a/b.py to the chat  ", f"#### {TOKEN}  "]
+    history = write(tmp_path / "copy.md", "\n".join([*lines, "Done.", "> Applied edit to a/b.py  "]))
+    assert written(evidence(history)) == ["/srv/app/a/b.py"]
+    [place] = scan(history, select="secret").findings[0].locations
+    assert (place.session, place.line) == ("2026-12-01T09:00:00", 3)
+
+
+def test_settings(tmp_path):
+    write(tmp_path / ".aider.conf.yml", "yes-always: true\nlint-cmd:\n  - 'python: ruff check'\n")
+    assert (failing(scan(tmp_path)), hooks(evidence(tmp_path))) == (["trust.broad-grant"], ["lint-cmd"])
