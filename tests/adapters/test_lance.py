@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from datetime import UTC, datetime
 
@@ -77,3 +78,9 @@ def test_without_the_extra_it_is_a_gap_and_bytes_are_searched(tmp_path, monkeypa
 def test_data_files_without_their_manifests_are_a_gap(tmp_path):
     write_table(tmp_path / "notes.lance", "Hello.")
     assert scan(tmp_path / "notes.lance/data").verdict == "incomplete"
+
+
+def test_a_process_that_has_not_yet_loaded_the_library(tmp_path):
+    code = "import sys, holdover; print(holdover.scan(sys.argv[1]).verdict)"
+    done = subprocess.run([sys.executable, "-c", code, copy_of("crewai-memory", tmp_path)], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"pass\n", b"")

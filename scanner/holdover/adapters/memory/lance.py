@@ -66,7 +66,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
 
 
 def _table_records(table: Path, versions: list[int], reading: Reading) -> Iterator[Record]:
-    os.environ.setdefault("LANCE_LOG", "off")  # its warnings quote damaged content
+    os.environ.setdefault("LANCE_LOG", "lance=off")  # its warnings quote damaged content
     try:
         from holdover.adapters.memory.lance_versions import version_rows
     except ImportError:
