@@ -1,0 +1,1 @@
+"""Precision and recall on generated, model-labelled cases: `python -m benchmarks.accuracy`."""
