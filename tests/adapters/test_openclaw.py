@@ -116,3 +116,8 @@ def test_a_newer_version_is_searched_and_reported(tmp_path):
     header, *rest = openclaw_events(A, [openclaw_message("user", TOKEN)], FIRST)
     report = scan(write_lines(tmp_path / "a.jsonl", [header | {"version": 9}, *rest]))
     assert (failing(report), len(report.gaps)) == (["secret.github-token"], 1)
+
+
+def test_a_credential_in_the_configuration(home):
+    write(home / "openclaw.json", f"// mine\n{{env: {{GH: '{TOKEN}'}}, tools: {{exec: {{security: 'full'}}}}}}")
+    assert failing(scan(home)) == ["secret.github-token", "trust.broad-grant"]

@@ -85,3 +85,8 @@ def test_claude_codes_logs_name_the_account_not_the_installation(tmp_path):
 def test_other_telemetry_is_not_agent_state(tmp_path):
     write_lines(tmp_path / "web.jsonl", [{"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "GET /"}]}]}]}])
     assert [store.format for store in scan(tmp_path).stores] == ["files"]
+
+
+def test_an_array_of_requests(tmp_path):
+    write(tmp_path / "traces.json", json.dumps([MessageToDict(encode_spans(spans(("c1", "alice", [chat("Hi")]))))]))
+    assert people(scan(tmp_path)) == [("c1", "alice")]

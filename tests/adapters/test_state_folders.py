@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.adapters.agents import A
-from tests.support import ROOT, assert_passes, scan, write
+from tests.adapters.agents import TOKEN, A
+from tests.support import ROOT, assert_passes, failing, scan, write
 
 ORDINARY = """debug/trace.log plans/q3.md todos/a.json projects/site/data.jsonl projects/-old/data.jsonl
     projects/a--b/notes/x.md history.jsonl config.toml hooks.json settings.json rules/lint.rules memories/trip.md
@@ -44,3 +44,16 @@ def test_fields_of_the_wrong_type_do_not_stop_a_reader(tmp_path_factory, store, 
         lines = [json.dumps({key: damaged(value, random) for key, value in json.loads(line).items()}) for line in lines]
         write(folder / file.name, "\n".join([header, *lines]))
     assert scan(folder).gaps == []
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("sessions/2026/12/01/rollout-a.jsonl", '{"type": "session_meta"'),
+        ("tmp/app/chats/session-a.json", '{"sessionId": "a"'),
+        ("traces.json", '{"resourceSpans": [{"key": "gen_ai.a"'),
+    ],
+)
+def test_a_file_that_was_cut_short_is_searched_and_reported(tmp_path, name, start):
+    report = scan(write(tmp_path / name, f'{start}, "text": "{TOKEN} and'))
+    assert (failing(report), len(report.gaps)) == (["secret.github-token"], 1)

@@ -13,14 +13,14 @@ FILES = (
     ForFiles(
         "codex.side_files",
         keys=("ts",),
-        path=r"/(?:shell_snapshots/|memories/.*\.md$|(?:history|session_index)\.jsonl$|auth\.json$)",
+        path=r"/(?:rollout-|shell_snapshots/|memories/.*\.md$|(?:history|session_index)\.jsonl$|auth\.json$)",
     ),
     ForFiles("codex.settings", path=r"(?:/config\.toml|/hooks\.json|\.rules)$"),
     ForFiles("gemini_cli.chat", keys=("projectHash",)),
     ForFiles(
         "gemini_cli.side_files",
         keys=("clientHistory", "authType"),
-        path=r"/tmp/[^/]+/(?:(?:checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)",
+        path=r"/tmp/[^/]+/(?:(?:chats|checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)",
     ),
     ForFiles(
         "gemini_cli.settings",
@@ -38,7 +38,11 @@ FILES = (
     ForFiles("opencode.storage", path=r"/storage/(?:session|message|part)/[^/]+/[^/]+\.json$"),
     ForFiles("opencode.settings", path=r"/opencode\.jsonc?$"),
     ForFiles("aider", path=r"/\.aider\.", starts=(b"# aider chat", b"\n# aider chat", b"\r\n# aider chat")),
-    ForFiles("otel.export", keys=("resourceSpans", "resourceLogs", "resource_spans", "resource_logs")),
+    ForFiles(
+        "otel.export",
+        keys=("resourceSpans", "resourceLogs", "resource_spans", "resource_logs"),
+        starts=(b'{"resourceSpans"', b'{"resourceLogs"'),
+    ),
     ForFiles("gh_aw.repository", path=r"/\.git/(?:HEAD|config|hooks/[^/]+)$"),
     ForFiles("gh_aw.files", path=r"/gh-aw/(?:cache|repo)-memory[^/]*/"),
     ForFiles("claude_code.transcript", keys=("sessionId", "leafUuid", "pastedContents"), path=r"/projects/.*\.jsonl$"),

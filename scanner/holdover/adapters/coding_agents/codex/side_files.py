@@ -12,9 +12,10 @@ from holdover.adapters.generic import raw_records
 from holdover.adapters.memories import stamp
 from holdover.agent_files import is_instruction_file
 from holdover.model import Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 
+_ROLLOUTS = ("sessions", "archived_sessions")
 _THREAD_HEADING = re.compile(r"^(?=## Thread `)", re.MULTILINE)
 _THREAD = re.compile(rf"^(?:## Thread `|thread_id: *)({UUID})", re.MULTILINE)
 _UPDATED = re.compile(r"^updated_at: *(\S+)", re.MULTILINE)
@@ -27,7 +28,7 @@ def _is_history(file: File) -> bool:
 def _entry(file: File) -> str | None:
     below = LAYOUT.below(file.place, file.local) or ("",)
     is_memory = below[0] == "memories" and file.place.suffix == ".md"
-    known = below[0] in ("history.jsonl", "session_index.jsonl", "shell_snapshots", "auth.json")
+    known = below[0] in ("history.jsonl", "session_index.jsonl", "shell_snapshots", "auth.json", *_ROLLOUTS)
     return below[0] if known or is_memory else "history.jsonl" if _is_history(file) else None
 
 
@@ -38,7 +39,9 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         yield settings_record(file, reading)
     elif entry == "memories":
         yield from _memories(file, reading)
-    elif entry == "shell_snapshots":
+    elif entry in ("shell_snapshots", *_ROLLOUTS):
+        if entry in _ROLLOUTS and file.size:
+            reading.gap("the rollout has no readable header, so it was only searched as text", affects=ALL_BUT_SECRETS)
         reading.container.records += 1
         for record in raw_records(file):
             record.kind, record.text, record.names_session = "data", None, file.place.name.partition(".")[0]

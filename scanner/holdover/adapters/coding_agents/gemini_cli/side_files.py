@@ -13,7 +13,7 @@ from holdover.adapters.coding_agents.state_folders import local_session, local_s
 from holdover.adapters.generic import raw_records
 from holdover.agent_files import is_instruction_file
 from holdover.model import Checkpoint, Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
 
@@ -41,6 +41,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             kind="instructions" if loaded else "memory", line=1, audience="principal", value=file.text, text=file.text
         )
     else:
+        if "chats" in below and file.size:
+            reading.gap("the chat has no readable header, so it was only searched as text", affects=ALL_BUT_SECRETS)
         for record in raw_records(file):
             if "tool-outputs" in below:
                 record.kind, record.origin = "result", "tool"

@@ -38,6 +38,8 @@ def _camel(name: str) -> str:
 
 def take_entries(request: Any) -> Iterator[Entry]:
     """Removes them from `request`, so that what is left is the envelope alone."""
+    for listed_request in as_list(request):
+        yield from take_entries(listed_request)
     for resources, scopes, entries in _SIGNALS:
         for group in map(as_dict, as_list(as_dict(request).get(resources))):
             group["resource"] = plain(group.get("resource"))
