@@ -90,6 +90,7 @@ def test_checkpoints_and_logs_count_only_once_their_chat_is_gone(project):
     found = evidence(project)
     assert (written(found), len(found.of_kind("message"))) == (["/srv/app/a.md"], 1)
     assert [fact.session for fact in found.of_kind("checkpoint")] == [A, A]
+    assert people(scan(project, select="secret")) == people(scan(project))
     shutil.rmtree(project / "chats")
     assert [id for id, _ in people(scan(project))] == [A, "app/checkpoint-demo"]
     assert len(evidence(project).of_kind("message")) == 3

@@ -58,7 +58,7 @@ class _Chat:
             yield from self._entry(entry, None)
         for number, raw in () if document else self._file.lines():
             reading.container.records += 1
-            if reading.wants(raw):
+            if b'"toolCalls"' in raw or reading.wants(raw):  # a saved chat is matched by its calls
                 yield from self._entry(stored_json(raw, reading, line=number), number)
         reading.container.clear = reading.container.records
 
