@@ -1,6 +1,6 @@
 """Tables and files in no known format. All of them is searched, but their records have no session or origin."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from holdover import limits
 from holdover.adapters.base import Claims, json_lines, parsed
@@ -27,10 +27,13 @@ def table_records(database: Database, claimed: Claims, reading: Reading) -> Iter
         keys = list(database.keys(table))
         for number, row in enumerate(database.rows(table, columns=list(dict.fromkeys(keys + rest))), 1):
             reading.container.records += table not in claimed
-            # A key can itself be stored text, so only a short one names the row.
-            key = "/".join(str(row[column]) for column in keys)
-            key = key if 0 < len(key) <= 80 and " " not in key else f"#{number}"
-            yield from _row_records(row, table, key, reading)
+            yield from _row_records(row, table, row_name([row.get(column) for column in keys], number), reading)
+
+
+def row_name(key: Sequence[object], number: int) -> str:
+    """A key can itself be stored text, so only a short one names the row."""
+    name = "/".join(map(str, key))
+    return name if 0 < len(name) <= 80 and " " not in name else f"#{number}"
 
 
 def _row_records(row: dict[str, object], table: str, key: str, reading: Reading) -> Iterator[Record]:

@@ -1,6 +1,8 @@
-"""Reads a database with every adapter that claims some of it, and the rest generically."""
+"""Reads a database: what the policy maps, then what each adapter claims, and the rest generically."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from msgspec import structs
 
 from holdover.adapters.generic import table_records
 from holdover.adapters.registry import table_adapters
@@ -10,13 +12,54 @@ from holdover.sources.database import Database
 
 
 def database_records(database: Database, reading: Reading) -> Iterator[Record]:
-    container = reading.container
-    container.store, container.format, container.attributed = container.path, database.backend, False
-    claimed: dict[str, Sequence[str]] = {}
-    for adapter in table_adapters(database):
-        claims = adapter.claims(database)
-        if not claims or any(table in claimed for table in claims):
+    return schema_records(database.backend, {"": database}, reading)
+
+
+def schema_records(
+    backend: str, schemas: Mapping[str, Database], reading: Reading, *, elsewhere: Collection[str] = ()
+) -> Iterator[Record]:
+    """One store of several schemas, of which the default one has no name. Each has sessions of its own.
+
+    `elsewhere` names tables of the same store that are in other files.
+    """
+    container, identity = reading.container, reading.container.identity
+    container.store, container.format, container.attributed = container.path, backend, False
+    for name, database in sorted(schemas.items()):
+        if not name:
+            yield from _records(name, database, reading)
             continue
+        container.identity, first_gap = f"{identity}/{name}", len(reading.gaps)
+        try:
+            for record in _records(name, database, reading):
+                record.selector = record.selector and f"{name}.{record.selector}"
+                yield record
+        finally:
+            container.identity = identity
+            reading.gaps[first_gap:] = [
+                structs.replace(gap, selector=gap.selector and f"{name}.{gap.selector.removeprefix(name + '.')}")
+                for gap in reading.gaps[first_gap:]
+            ]
+    if reading.declared and reading.declared.mapping and reading.part == 0:
+        from holdover.adapters.backends.mapped import report_missing_tables
+
+        report_missing_tables(schemas, elsewhere, reading)
+
+
+def _records(schema: str, database: Database, reading: Reading) -> Iterator[Record]:
+    claimed: dict[str, Sequence[str]] = {}
+    taken: set[str] = set()
+    if reading.declared and reading.declared.mapping:
+        from holdover.adapters.backends.mapped import table_adapter
+
+        adapters = [table_adapter(schema, reading.declared.mapping), *table_adapters(database)]
+    else:
+        adapters = list(table_adapters(database))
+    container = reading.container
+    for adapter in adapters:
+        claims = adapter.claims(database)
+        if not claims or not taken.isdisjoint(claims):
+            continue
+        taken.update(claims)
         if not container.attributed:
             container.format, container.attributed = adapter.format.format(backend=database.backend), True
         reading.in_shares = adapter.splits

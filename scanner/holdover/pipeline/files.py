@@ -3,14 +3,15 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from holdover.adapters.generic import file_records, raw_records
 from holdover.adapters.registry import file_adapter
-from holdover.model import Container
+from holdover.model import Approval, Container, Record, Status
 from holdover.pipeline.analysis import Analysis
 from holdover.pipeline.job import Job, Partition, Summary
+from holdover.policy.urls import is_url
 from holdover.reading import Reading
 from holdover.secrets import SecretScanner
 from holdover.sources.archives import Budget, is_archive
@@ -24,69 +25,118 @@ _CREDENTIAL_FILES = re.compile(
     r"/(?:\.claude/\.credentials|\.codex/auth|\.gemini/(?:oauth_creds|mcp-oauth-tokens|gemini-credentials)"
     r"|opencode/auth|agent/auth-profiles)\.json$"
 )
+_WHOLE = Partition(entries=[])
 
 
 def summarise(partition: Partition, job: Job, scanner: SecretScanner) -> Summary:
     analysis = Analysis(job, scanner)
-    _read_all(partition.entries, partition, analysis, None, 0)
+    for entry in partition.entries:
+        if is_url(entry.local):
+            _read_server(entry, analysis)
+        else:
+            _read(entry, partition, analysis)
     return analysis.finish()
 
 
-def _read_all(
-    entries: Iterable[Entry], partition: Partition, analysis: Analysis, budget: Budget | None, depth: int
+def _reading(entry: Entry, partition: Partition, analysis: Analysis, local: Path | None) -> Reading:
+    container = Container(
+        path=entry.path,
+        name=entry.name,
+        identity=entry.identity,
+        store=entry.target,
+        size=entry.size,
+        modified=entry.modified,
+        mode=entry.mode,
+        self_contained=not is_url(entry.target),
+    )
+    job = analysis.job
+    return Reading(
+        container,
+        job.policy,
+        scratch=job.scratch,
+        local=local,
+        only=job.only,
+        prefilter=analysis.prefilter,
+        part=partition.part,
+        parts=partition.parts,
+    )
+
+
+def _read_server(entry: Entry, analysis: Analysis) -> None:
+    from holdover.pipeline.servers import bucket_entries, is_bucket, server_records
+
+    reading = _reading(entry, _WHOLE, analysis, None)
+    with reading.failures_as_gaps():
+        if is_bucket(entry.local):
+            for stored, status in bucket_entries(entry, reading, _found(analysis)):
+                _read(stored, _WHOLE, analysis, status)
+        else:
+            analysis.take(server_records(entry.local, reading), reading)
+    analysis.close(reading)
+
+
+def _read(
+    entry: Entry,
+    partition: Partition,
+    analysis: Analysis,
+    status: Status = "live",
+    budget: Budget | None = None,
+    depth: int = 0,
 ) -> None:
-    for entry in entries:
-        container = Container(
-            path=entry.path,
-            name=entry.name,
-            identity=entry.identity,
-            store=entry.target,
-            size=entry.size,
-            modified=entry.modified,
-            mode=entry.mode,
-        )
-        job = analysis.job
-        reading = Reading(
-            container,
-            job.policy,
-            scratch=job.scratch,
-            local=Path(entry.local),
-            only=job.only,
-            prefilter=analysis.prefilter,
-            part=partition.part,
-            parts=partition.parts,
-        )
-        with reading.failures_as_gaps():
-            file = File(Path(entry.local), entry.path)
-            if is_sqlite(file.raw_head):
-                from holdover.pipeline.sqlite_files import sqlite_records
+    """`status` is other than live for an old version of an object."""
+    reading = _reading(entry, partition, analysis, Path(entry.local))
 
-                analysis.take(sqlite_records(file.local, partition.snapshot, reading), reading)
-            elif is_archive(file.raw_head):
-                _read_archive(entry, analysis, budget or Budget(), depth + 1)
-            else:
-                _read_file(file, reading, analysis)
-        analysis.close(reading)
+    def take(records: Iterable[Record]) -> None:
+        analysis.take(records if status == "live" else _retired(records, status), reading)
+
+    with reading.failures_as_gaps():
+        file = File(Path(entry.local), entry.path)
+        if is_sqlite(file.raw_head):
+            from holdover.pipeline.sqlite_files import sqlite_records
+
+            take(sqlite_records(file.local, partition.snapshot, reading))
+        elif is_archive(file.raw_head):
+            _read_archive(entry, analysis, status, budget or Budget(), depth + 1)
+        else:
+            _read_file(file, reading, take)
+    analysis.close(reading)
 
 
-def _read_archive(entry: Entry, analysis: Analysis, budget: Budget, depth: int) -> None:
+def _read_archive(entry: Entry, analysis: Analysis, status: Status, budget: Budget, depth: int) -> None:
     folder = Path(tempfile.mkdtemp(dir=analysis.job.scratch))
-    found = Discovery(gaps=analysis.summary.gaps, skipped=analysis.summary.skipped)
     try:
-        entries = members(entry, folder, budget, depth, analysis.job.policy, found)
-        _read_all(entries, Partition(entries=entries), analysis, budget, depth)
+        for member in members(entry, folder, budget, depth, analysis.job.policy, _found(analysis)):
+            _read(member, _WHOLE, analysis, status, budget, depth)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _read_file(file: File, reading: Reading, analysis: Analysis) -> None:
+def _read_file(file: File, reading: Reading, take: Callable[[Iterable[Record]], None]) -> None:
     container = reading.container
-    container.holds_credentials = _CREDENTIAL_FILES.search(file.place.as_posix()) is not None
+    container.holds_credentials = _CREDENTIAL_FILES.search(file.absolute) is not None
     with reading.failures_as_gaps():
         adapter = file_adapter(file, declared=reading.declared is not None)
+        if reading.declared and reading.declared.mapping:
+            from holdover.adapters.backends.mapped import mapped_adapter
+
+            adapter = mapped_adapter(adapter, file)
         if adapter:
             container.format, container.attributed, container.store = adapter.format, True, container.path
-        analysis.take((adapter.read if adapter else file_records)(file, reading), reading)
+        take((adapter.read if adapter else file_records)(file, reading))
         return
     # Whatever stopped the reader, the bytes can still be searched.
-    analysis.take(raw_records(file), reading)
+    take(raw_records(file))
+
+
+def _found(analysis: Analysis) -> Discovery:
+    return Discovery(gaps=analysis.summary.gaps, skipped=analysis.summary.skipped)
+
+
+def _retired(records: Iterable[Record], status: Status) -> Iterator[Record]:
+    """No resume loads an old version, so it holds no open approval and no live state."""
+    for record in records:
+        if record.status == "live":
+            record.status = status
+        if isinstance(record.detail, Approval):
+            record.detail.open = False
+        yield record

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from holdover.policy.urls import below_target
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
 def matches(globs: Sequence[str], name: str) -> bool:
     """Tell whether the globs select `name`, a path relative to the scanned target. End a folder's name with `/`."""
     # pathspec's patterns stop at a line break, which a file's name may hold.
-    return bool(globs) and _compile(tuple(globs)).match_file(name.replace("\n", "\ufffd"))
+    return bool(globs) and _compile(tuple(globs)).match_file(below_target(name).replace("\n", "\ufffd"))
 
 
 def check_glob(glob: str) -> str:

@@ -22,6 +22,7 @@ from holdover.policy.model import (
     expand_variables,
     locate,
 )
+from holdover.policy.paths import path_steps
 from holdover.policy.urls import is_url, without_credentials
 from holdover.times import parse_duration
 
@@ -110,7 +111,8 @@ def _stores(document: "Document") -> list[StorePolicy]:
     stores: list[StorePolicy] = []
     for index in range(len(document.data.get("stores", []))):
         route: Route = ["stores", index]
-        entry = _parsed(document, route, path=_store_path, url=_store_url, max_age=parse_duration, mapping=_mappings)
+        parsers = {"path": _store_path, "url": _store_url, "timezone": _timezone}
+        entry = _parsed(document, route, max_age=parse_duration, mapping=_mappings, **parsers)
         if ("path" in entry) == ("url" in entry):
             raise document.error(route, "a store is named by `path` or by `url`. Give exactly one")
         if "key_env" in entry and entry.get("opaque"):
@@ -136,10 +138,21 @@ def _store_url(text: str) -> str:
     return without_credentials(url)
 
 
+def _timezone(name: str) -> str:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("this is not a time zone. Write one such as Asia/Tokyo or UTC") from None
+
+
 def _mappings(written: Any) -> list[dict[str, Any]]:
     mappings = _as_list(written)
-    if any("table" in mapping and "records" in mapping for mapping in mappings):
-        raise ValueError("an entry has both `table` and `records`. Keep one")
+    for mapping in mappings:
+        for key in mapping.keys() - {"table", "kind"}:
+            for path in _as_list(mapping[key]):
+                path_steps(path)
     return [mapping | {"text": _as_list(mapping.get("text", []))} for mapping in mappings]
 
 

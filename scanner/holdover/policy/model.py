@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from holdover.errors import UsageError
 from holdover.levels import Severity
 from holdover.policy.globs import matches
-from holdover.policy.urls import is_url, without_credentials
+from holdover.policy.urls import below_target, is_url, url_covers
 
 if TYPE_CHECKING:
     from holdover.yaml_documents import Document
@@ -68,14 +68,15 @@ class StorePolicy(Struct, kw_only=True):
     require: list[Literal["provenance", "encryption", "seal"]] = []
     key_env: str | None = None
     opaque: bool = False
+    timezone: str | None = None  # of the times that a PostgreSQL server wrote with no zone
     fields: Fields = field(default_factory=Fields)
     namespaces: dict[str, Scope] = {}
     mapping: list[Mapping] = []
 
     def covers(self, name: str) -> bool:
-        if is_url(name):
-            return self.url == without_credentials(name)
-        return self.path is not None and matches((self.path,), name)
+        if self.url is not None:
+            return is_url(name) and url_covers(self.url, name)
+        return self.path is not None and not is_url(below_target(name)) and matches((self.path,), name)
 
 
 class Tools(Struct, kw_only=True):

@@ -1,8 +1,9 @@
 """Targets and stores that are named by a URL."""
 
 import re
+from urllib.parse import quote
 
-_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?P<rest>.*)", re.DOTALL)
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.:-]*)://(?P<rest>.*)", re.DOTALL)
 # Not urlsplit: people leave / ? # and @ unescaped in passwords, and it would take the rest of one for the path.
 _USER = re.compile(
     r"""
@@ -12,6 +13,9 @@ _USER = re.compile(
     )?""",
     re.DOTALL | re.VERBOSE,
 )
+
+# An object that a `url:` store covers is named by its target, this mark, and its path below the target.
+_BELOW = "/./"
 
 
 def is_url(name: str) -> bool:
@@ -25,3 +29,28 @@ def without_credentials(name: str) -> str:
         return name
     address = _USER.sub("", url["rest"], count=1).partition("?")[0]
     return f"{url['scheme'].lower()}://{address.rstrip('/')}"
+
+
+def with_escaped_credentials(url: str) -> str:
+    """A driver would take part of an unescaped password for the host, and send that to a name server."""
+    scheme, _, rest = url.partition("://")
+    address = _USER.sub("", rest, count=1)
+    user, colon, password = rest.removesuffix(address).removesuffix("@").partition(":")
+    credentials = quote(user, safe="%") + colon + quote(password, safe="%")
+    return f"{scheme.lower()}://{credentials}@{address}" if credentials else f"{scheme.lower()}://{address}"
+
+
+def object_name(target: str, below: str) -> str:
+    return target + _BELOW + below
+
+
+def below_target(name: str) -> str:
+    """The part of a name that globs and patterns match."""
+    return name.partition(_BELOW)[2] or name if is_url(name) else name
+
+
+def url_covers(url: str, name: str) -> bool:
+    """Whether `name` is that server or bucket, or an object inside it."""
+    if _BELOW not in name:
+        return url == without_credentials(name)
+    return f"{name.replace(_BELOW, '/', 1)}/".startswith(f"{url}/")

@@ -1,6 +1,7 @@
-"""Turns targets into the list of files to read."""
+"""Turns targets into the list of files and servers to read."""
 
 import os
+import re
 import stat
 from collections import Counter
 from collections.abc import Sequence
@@ -8,9 +9,13 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from holdover.errors import UsageError
+from holdover.errors import Unreadable, UsageError
 from holdover.policy import Policy, matches
+from holdover.policy.urls import is_url, without_credentials
 from holdover.report import Gap
+from holdover.sources.file import File
+from holdover.sources.servers import extra_for
+from holdover.sources.servers.mongo_export import starts_with_object_id, writes_beside
 from holdover.sources.sqlite_header import is_sqlite
 
 DEPENDENCIES = "installed dependencies"
@@ -19,12 +24,13 @@ EXCLUDED = "excluded by the policy"
 
 DEPENDENCY_FOLDERS = ("node_modules", "site-packages", "dist-packages")
 _SQLITE_SIDECARS = ("-wal", "-shm", "-journal")
+_CONNECTION_STRING = re.compile(r"(?i)://|:.*@|(?:password|pwd|key|sig\w*)\s*=")
 
 
 class Entry(Struct, kw_only=True, gc=False):
-    """A file that was found."""
+    """A file that was found, or a server."""
 
-    local: str
+    local: str  # for a server, the whole URL: never to be shown or kept
     path: str
     name: str
     identity: str
@@ -41,7 +47,9 @@ class Discovery(Struct):
 
 
 def shown(target: str) -> str:
-    """A target's path as reports show it: relative, if it lies in the current folder."""
+    """A target as reports show it: a URL without credentials, or a path, relative if it is in the current folder."""
+    if is_url(target):
+        return without_credentials(target)
     path = Path(os.path.normpath(target))
     if path.is_absolute() and path.is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
         path = path.relative_to(Path.cwd())
@@ -50,17 +58,32 @@ def shown(target: str) -> str:
 
 def discover(targets: Sequence[str], policy: Policy) -> Discovery:
     found = Discovery()
+    servers = _servers([target for target in targets if is_url(target)])
+    targets = [target for target in targets if not is_url(target)]
     for target in targets:
         if not os.path.lexists(target):
-            raise UsageError(f"{target} does not exist. Name a file, a folder or an archive.")
+            named = "A target that looks like a connection string" if _CONNECTION_STRING.search(target) else target
+            raise UsageError(f"{named} does not exist. Name a file, a folder, an archive or a URL.")
     roots = [Path(target).resolve() for target in targets]
     # Outer targets go first, and a file that two targets hold is read once, under the outer one.
     for root, target in sorted(dict(zip(roots, targets, strict=True)).items()):
         _Walk(root, shown(target), policy, roots, found).run()
     found.entries = without_sidecars(list({entry.local: entry for entry in reversed(found.entries)}.values()))
-    found.entries.sort(key=lambda entry: entry.path)
+    found.entries = sorted(found.entries + servers, key=lambda entry: entry.path)
     _separate_namesakes(found.entries)
     return found
+
+
+def _servers(urls: Sequence[str]) -> list[Entry]:
+    entries = {}
+    for url in sorted(urls):
+        extra_for(url)
+        name = shown(url)
+        # The query can name the host or the database, so two that differ in it are both read.
+        entries[name, url.partition("?")[2]] = Entry(
+            local=url, path=name, name=name, identity=name, target=name, size=0, modified=None, mode=None
+        )
+    return list(entries.values())
 
 
 class _Walk:
@@ -148,21 +171,30 @@ def _skip_reason(local: str, name: str) -> str | None:
     return None
 
 
+def sidecar_names(path: str) -> list[str]:
+    """The files that may be read together with this one."""
+    writes = writes_beside(path) if "checkpoints" in path else None
+    return [path + ending for ending in _SQLITE_SIDECARS] + ([writes] if writes else [])
+
+
 def without_sidecars(entries: list[Entry]) -> list[Entry]:
-    """Leave out the files that are read together with their SQLite database."""
+    """Leave out the files that are read together with their SQLite database, or with exported checkpoints."""
     present = {entry.local for entry in entries}
+    sidecars = {
+        sidecar
+        for entry in entries
+        for sidecar in sidecar_names(entry.local)
+        if sidecar in present and _reads(entry, sidecar)
+    }
+    return [entry for entry in entries if entry.local not in sidecars]
 
-    def is_sidecar(local: str) -> bool:
-        database = local.rpartition("-")[0]
-        if not local.endswith(_SQLITE_SIDECARS) or database not in present:
-            return False
-        try:
-            with Path(database).open("rb") as stream:
-                return is_sqlite(stream.read(100))
-        except OSError:
-            return False
 
-    return [entry for entry in entries if not is_sidecar(entry.local)]
+def _reads(entry: Entry, sidecar: str) -> bool:
+    try:
+        file = File(Path(entry.local), entry.path)
+        return is_sqlite(file.raw_head) if sidecar.endswith(_SQLITE_SIDECARS) else starts_with_object_id(file.head)
+    except (OSError, Unreadable):
+        return False
 
 
 def _separate_namesakes(entries: list[Entry]) -> None:

@@ -2,5 +2,15 @@
 
 from holdover.adapters.listing import ForFiles, ForTables
 
-TABLES: tuple[ForTables, ...] = ()
-FILES: tuple[ForFiles, ...] = ()
+TABLES = (
+    ForTables("langgraph_postgres", ("checkpoint_blobs",)),
+    ForTables("langgraph_documents", ("parent_checkpoint_id",)),
+    ForTables("langgraph_mongodb_store", ("namespace",)),
+    ForTables("openai_mongodb", ("message_data",)),
+    ForTables("openai_redis", ("session_hashes", "message_lists")),
+)
+FILES = (
+    ForFiles("pg_dump", path=r"\.sql$", starts=(b"--", b"PGDMP")),
+    ForFiles("rdb", starts=(b"REDIS0",)),
+    ForFiles("mongo_export", keys=("_id",), path=r"checkpoints(?:_aio)?\.\w+$"),
+)

@@ -1,0 +1,78 @@
+"""MongoDBSaver and RedisSaver. Each keeps a checkpoint whole in one document, as SQLite does in one row."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, has_columns
+from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
+from holdover.adapters.frameworks.langgraph.thread import Step
+from holdover.adapters.frameworks.langgraph.values import unpacked
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
+_CHECKPOINT_FIELDS = (*_KEY, "parent_checkpoint_id", "checkpoint", "metadata")
+_WRITE_FIELDS = (*_KEY, "task_id", "channel", "type", "value")
+_BOOKKEEPING = ("_id", "type", "task_path", "idx", "created_at")
+_WRITES = "checkpoint_writes"
+
+
+def _step(row: Row, reading: Reading) -> Step:
+    selector = f"checkpoints[{row['checkpoint_id']}].metadata"
+    return inline_step(row | {"metadata": _leaves_decoded(row["metadata"], reading, selector)}, reading)
+
+
+def _leaves_decoded(metadata: Any, reading: Reading, selector: str) -> Any:
+    """On MongoDB, every value but a dict is a type tag and its bytes."""
+    match metadata:
+        case dict():
+            return {name: _leaves_decoded(value, reading, selector) for name, value in metadata.items()}
+        case [str(tag), bytes(stored)]:
+            value = unpacked(packed_value(tag, stored, reading, selector))
+            return stored if value is None and tag == "msgpack" else value
+    return metadata
+
+
+class _Renamed:
+    """The application names the collections."""
+
+    def __init__(self, database: Database, names: Mapping[str, str]) -> None:
+        self._database, self._names = database, names
+        self.backend = database.backend
+        self.tables = {usual: database.tables[name] for usual, name in names.items()}
+
+    def rows(self, table: str, **selection: Any) -> Iterator[Row]:
+        return self._database.rows(self._names[table], **selection)
+
+    def distinct(self, table: str, column: str) -> list[Any]:
+        return self._database.distinct(self._names[table], column)
+
+    def keys(self, table: str) -> Sequence[str]:
+        return self._database.keys(self._names[table])
+
+
+def _savers(database: Database) -> list[dict[str, str]]:
+    """Each collection of checkpoints, with the collection of writes that goes with it."""
+    if database.backend not in ("mongodb", "redis"):
+        return []
+    checkpoints = [table for table in database.tables if has_columns(database, table, *_CHECKPOINT_FIELDS)]
+    writes = [table for table in database.tables if has_columns(database, table, *_WRITE_FIELDS)]
+    if len(checkpoints) == len(writes) == 1:
+        return [{"checkpoints": checkpoints[0], _WRITES: writes[0]}]
+    pairs = [(table, table.replace("checkpoints", _WRITES)) for table in checkpoints]
+    return [{"checkpoints": table} | ({_WRITES: its} if its in writes else {}) for table, its in pairs]
+
+
+def _claims(database: Database) -> Claims:
+    fields = {"checkpoints": _CHECKPOINT_FIELDS, _WRITES: _WRITE_FIELDS}
+    return {name: fields[usual] + _BOOKKEEPING for saver in _savers(database) for usual, name in saver.items()}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    layout = Layout(writes_table=_WRITES, value_column="value", step=_step)
+    for names in _savers(database):
+        yield from read_threads(_Renamed(database, names), reading, layout)
+
+
+ADAPTER = TableAdapter(format="langgraph-{backend}", claims=_claims, read=_read)

@@ -1,0 +1,67 @@
+"""A collection that mongoexport wrote. LangGraph's checkpoints are read together with the writes beside them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, stored_json
+from holdover.adapters.tables import schema_records
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.sources.servers.mongo_export import (
+    collection_name,
+    has_typed_values,
+    plain,
+    starts_with_object_id,
+    writes_beside,
+)
+from holdover.sources.servers.spool import Spools
+
+
+def _recognises(file: File) -> bool:
+    return starts_with_object_id(file.head) or ("_id" in file.keys and has_typed_values(file.head))
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    files = {collection_name(file.place.name): file}
+    if beside := writes_beside(str(file.local)):
+        reading.container.self_contained = False
+        if Path(beside).is_file() and not Path(beside).is_symlink() and starts_with_object_id(file.head):
+            files[collection_name(beside)] = File(Path(beside), beside)
+    with Spools("mongodb", reading.scratch) as spools:
+        for collection, its_file in files.items():
+            spools[""].primary_keys[collection] = ["_id"]
+            for line, document in _documents(its_file, collection, reading):
+                if isinstance(document, dict):
+                    spools[""].add(collection, plain(document))
+                else:
+                    yield Record(kind="data", selector=collection, line=line, value=document)
+        yield from schema_records("mongodb", spools, reading, elsewhere=_neighbours(file, reading))
+
+
+def _documents(file: File, collection: str, reading: Reading) -> Iterator[tuple[int | None, Any]]:
+    """One on each line, or with --jsonArray, all in one array. With --pretty, each ends at an unindented brace."""
+    if isinstance(file.document, list):
+        yield from ((None, document) for document in file.document)
+        return
+    held: list[bytes] = []
+    first = 0
+    for number, line in file.lines():
+        first = first if held else number
+        held.append(line)
+        if held[0].strip() != b"{" or line.rstrip() == b"}":
+            yield first, stored_json(b"".join(held), reading, collection, first)
+            held = []
+    if held:
+        yield first, stored_json(b"".join(held), reading, collection, first)
+
+
+def _neighbours(file: File, reading: Reading) -> set[str]:
+    if not (reading.declared and reading.declared.mapping):
+        return set()
+    reading.container.self_contained = False
+    return {collection_name(neighbour.name) for neighbour in file.local.parent.iterdir()}
+
+
+ADAPTER = FileAdapter(format="mongodb", recognises=_recognises, read=_read)

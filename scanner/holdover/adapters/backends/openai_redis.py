@@ -1,0 +1,57 @@
+"""The OpenAI Agents SDK's RedisSession: a hash for the session, and a list of items that have no times."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_list, parsed
+from holdover.adapters.frameworks.openai_agents.sessions import item_records
+from holdover.adapters.messages import is_message
+from holdover.model import Note, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+from holdover.sources.servers.redis_values import Key
+from holdover.times import parse_time
+
+_SESSIONS, _LISTS = "session_hashes", "message_lists"
+_SESSION_FIELDS = ("session_id", "created_at", "updated_at")
+_DEFAULT_PREFIX, _SUFFIX = "agents:session:", ":messages"
+
+
+def table_and_row(key: Key) -> tuple[str, dict[str, Any]] | None:
+    if (
+        key.type == "hash"
+        and key.value.keys() == {*_SESSION_FIELDS}
+        and key.name.endswith(f":{key.value['session_id']}")
+    ):
+        return _SESSIONS, {"key": key.name} | key.value
+    if key.type == "list" and key.name.endswith(_SUFFIX):
+        first = parsed(next(iter(key.value), None))
+        if key.name.startswith(_DEFAULT_PREFIX) or is_message(first) or "__enc__" in as_dict(first):
+            return _LISTS, {"key": key.name.removesuffix(_SUFFIX), "items": key.value}
+    return None
+
+
+def _claims(database: Database) -> Claims:
+    if database.backend != "redis":
+        return {}
+    return {table: database.tables[table] for table in (_SESSIONS, _LISTS) if table in database.tables}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    listed = {row["key"]: row for row in database.rows(_SESSIONS)} if _SESSIONS in database.tables else {}
+    for row in listed.values():
+        reading.session(row["session_id"]).saw(parse_time(row["updated_at"]))
+    for row in database.rows(_LISTS, order=["key"]) if _LISTS in database.tables else ():
+        about = listed.get(row["key"], {})
+        session = reading.session(about.get("session_id", row["key"].removeprefix(_DEFAULT_PREFIX)))
+        first, last = parse_time(about.get("created_at")), parse_time(about.get("updated_at"))
+        for index, item in enumerate(as_list(row["items"])):
+            for record in item_records(item, session, f"{row['key']}{_SUFFIX}[{index}]", first, reading):
+                if first and last:  # it was written at some time between the two
+                    record.slack, record.time_basis = max(last - first, 0) + 1, "linked"
+                if index == 0 and not about and row["key"].startswith(_DEFAULT_PREFIX):
+                    record.notes = (Note("orphan", "messages whose session is gone"),)
+                yield record
+
+
+ADAPTER = TableAdapter(format="openai-agents", claims=_claims, read=_read)

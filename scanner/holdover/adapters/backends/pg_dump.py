@@ -1,0 +1,36 @@
+"""A file that pg_dump or pg_dumpall wrote."""
+
+import re
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
+
+from holdover.adapters.base import FileAdapter
+from holdover.adapters.tables import schema_records
+from holdover.errors import Unreadable
+from holdover.model import Record
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.file import File
+from holdover.sources.servers.pg_dump import Dump
+from holdover.sources.servers.spool import Spools
+
+_START = re.compile(rb"PGDMP|\s*--\s+-- PostgreSQL database (?:cluster )?dump\s")
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    if file.head.startswith(b"PGDMP"):
+        raise Unreadable("the dump is in pg_dump's custom format; make it plain with `pg_restore -f dump.sql`")
+
+    def on_damage(reason: str, line: int | None) -> None:
+        if not reading.gaps or line or reading.gaps[-1].reason != reason:
+            reading.gap(reason, line=line, affects=ALL_BUT_SECRETS)
+
+    zone = ZoneInfo(reading.declared.timezone) if reading.declared and reading.declared.timezone else None
+    with Spools("postgres", reading.scratch) as spools:
+        dump = Dump(spools, zone, on_damage)
+        with reading.failures_as_gaps(), file.open() as stream:
+            for line, text in dump.load(stream):
+                yield Record(kind="data", line=line, audience="unknown", value=text)
+        yield from schema_records("postgres", dump.schemas(), reading)
+
+
+ADAPTER = FileAdapter(format="postgres", recognises=lambda file: _START.match(file.head) is not None, read=_read)

@@ -1,0 +1,66 @@
+"""Sorts Redis keys into tables, so that they are read like any database. Each numbered database is a schema."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from holdover.adapters.backends import langgraph_redis, openai_redis
+from holdover.adapters.base import as_dict, parsed
+from holdover.adapters.tables import schema_records
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.servers.redis_values import JSON, Key
+from holdover.sources.servers.spool import Row, Spool, Spools
+
+_OTHERS = "keys"
+
+
+def key_records(keys: Iterable[Key], reading: Reading, *, one_database: bool = False) -> Iterator[Record]:
+    """What was read before a failure is still searched."""
+    tables = [mapping.table for mapping in reading.declared.mapping if mapping.table] if reading.declared else []
+    patterns = {table: _key_pattern(table) for table in tables}
+    with Spools("redis", reading.scratch) as spools:
+        with reading.failures_as_gaps():
+            for key in keys:
+                _add(key, spools["" if one_database or not key.database else f"db{key.database}"], patterns)
+        yield from schema_records("redis", spools, reading)
+
+
+def _add(key: Key, spool: Spool, patterns: dict[str, re.Pattern[str]]) -> None:
+    for table, pattern in patterns.items():
+        if match := pattern.fullmatch(key.name):
+            spool.primary_keys[table] = ["_key", "_id"] if isinstance(key.value, list) else ["_key"]
+            for row in _mapped_rows(key):
+                spool.add(table, row | match.groupdict() | {"_key": key.name})
+            return
+    known = langgraph_redis.table_and_row(as_dict(parsed(key.value))) if key.type == JSON else None
+    if known := known or openai_redis.table_and_row(key):
+        spool.add(*known)
+        return
+    spool.primary_keys[_OTHERS] = ["key"]
+    # The end of a key names its value as a field would: `openai:api_key`.
+    is_bare = key.type == "string" and parsed(key.value) is key.value
+    spool.add(_OTHERS, {"key": key.name, "value": {key.name.rpartition(":")[2]: key.value} if is_bare else key.value})
+
+
+def _mapped_rows(key: Key) -> Iterator[Row]:
+    if isinstance(key.value, list):
+        yield from ({"_id": index} | _fields(item) for index, item in enumerate(key.value))
+    else:
+        yield _fields(key.value)
+
+
+def _fields(value: Any) -> Row:
+    return as_dict(parsed(value)) or {"value": value}
+
+
+def _key_pattern(pattern: str) -> re.Pattern[str]:
+    """`*` is any text. `{user}` is too, but as little as will do, and becomes a field."""
+    parts, seen = [], set()
+    for part in re.split(r"(\*|\{[A-Za-z_]\w*\})", pattern):
+        if (name := part[1:-1]).isidentifier() and part == f"{{{name}}}":
+            parts.append(f"(?P={name})" if name in seen else f"(?P<{name}>.+?)")
+            seen.add(name)
+        else:
+            parts.append(".*" if part == "*" else re.escape(part))
+    return re.compile("".join(parts), re.DOTALL)

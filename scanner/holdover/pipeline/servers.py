@@ -1,0 +1,162 @@
+"""Reads what a URL names: a database's records, or a bucket's objects, each downloaded in turn."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from holdover.adapters.tables import schema_records
+from holdover.errors import Unreadable
+from holdover.model import Record, Status
+from holdover.policy.urls import object_name
+from holdover.reading import Reading
+from holdover.report import Gap
+from holdover.sources.discovery import Discovery, Entry, sidecar_names, without_sidecars
+from holdover.sources.members import _skip_reason as skip_reason
+from holdover.sources.servers import Extra, access, extra_for
+from holdover.sources.servers.buckets import Bucket, Stored, bucket_and_prefix
+from holdover.sources.servers.spool import Spools
+
+_SERVER_GONE = (access.DROPPED, access.UNREACHABLE, access.REFUSED, access.TIMED_OUT)
+
+
+def is_bucket(url: str) -> bool:
+    return extra_for(url) in ("s3", "azure")
+
+
+@contextmanager
+def _driver(extra: Extra) -> Iterator[None]:
+    try:
+        yield
+    except ImportError:
+        raise Unreadable(f"its driver is not installed: run `pip install '.[{extra}]'` in a checkout") from None
+
+
+def server_records(url: str, reading: Reading) -> Iterator[Record]:
+    """Raises Unreadable."""
+    extra = extra_for(url)
+    with _driver(extra):
+        if extra == "postgres":
+            from holdover.sources.servers.postgres import schemas
+
+            zone = reading.declared.timezone if reading.declared else None
+            with schemas(url, zone, reading.gap) as found:
+                yield from schema_records(extra, found, reading)
+        elif extra == "redis":
+            from holdover.adapters.backends.redis_keys import key_records
+            from holdover.sources.servers.redis import named_database, server_keys
+
+            yield from key_records(server_keys(url, reading.gap), reading, one_database=named_database(url) is not None)
+        else:
+            if extra == "mongodb":
+                from holdover.sources.servers.mongodb import load
+            else:
+                from holdover.sources.servers.dynamodb import load
+            with Spools(extra, reading.scratch) as spools:
+                with reading.failures_as_gaps():  # what came before a failure is still read
+                    load(url, spools, reading.gap)
+                yield from schema_records(extra, spools, reading)
+
+
+def bucket_entries(target: Entry, reading: Reading, found: Discovery) -> Iterator[tuple[Entry, Status]]:
+    """Each entry's file is removed when the next is asked for. Raises Unreadable."""
+    name, prefix = bucket_and_prefix(target.path)
+    with _driver(extra_for(target.local)):
+        bucket = _bucket(target.local, name)
+    listed = [stored for stored in _listing(bucket, prefix, reading) if _is_below(stored, prefix)]
+    if not listed and not reading.gaps:
+        reading.gap("no object has this prefix" if prefix else "the bucket is empty")
+    wanted = [stored for stored in listed if not _skipped(stored, prefix, reading, found)]
+    current = {stored.key: stored for stored in wanted if not stored.old_version}
+    sidecars = {name for key in current for name in sidecar_names(key)}
+    done: set[str] = set()
+    for stored in sorted(wanted, key=lambda stored: (stored.key in sidecars, stored.key, stored.old_version or "")):
+        status: Status = "superseded" if stored.key in current else "deleted"
+        if stored.old_version:
+            group = [stored]
+        elif stored.key not in done:
+            group, status = [stored, *filter(None, map(current.get, sidecar_names(stored.key)))], "live"
+            done.update(each.key for each in group)
+        else:
+            continue
+        folder = Path(tempfile.mkdtemp(dir=reading.scratch))
+        try:
+            entries = [(each, _entry(each, target, prefix, folder, reading)) for each in group]
+            arrived = [entry for each, entry in entries if _download(bucket, each, entry, found)]
+            yield from ((entry, status) for entry in without_sidecars(arrived))
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _bucket(url: str, name: str) -> Bucket:
+    if extra_for(url) == "s3":
+        from holdover.sources.servers.s3 import S3Bucket
+
+        return S3Bucket(name)
+    from holdover.sources.servers.azure import AzureContainer
+
+    return AzureContainer(name, signature=url.partition("?")[2])
+
+
+def _listing(bucket: Bucket, prefix: str, reading: Reading) -> list[Stored]:
+    try:
+        return list(bucket.objects(prefix, history=True))
+    except Unreadable as error:
+        if str(error) in _SERVER_GONE:
+            raise
+        current = list(bucket.objects(prefix, history=False))
+        reading.gap(f"old versions cannot be listed: {error}")
+        return current
+
+
+def _is_below(stored: Stored, prefix: str) -> bool:
+    """A prefix names a folder or one object: `runs` does not take in `runs-old/`. Empty folders have markers."""
+    if stored.key.endswith("/") and not stored.size:
+        return False
+    return not prefix or stored.key.startswith(f"{prefix}/") or stored.key in (prefix, *sidecar_names(prefix))
+
+
+def _below(stored: Stored, prefix: str) -> str:
+    return stored.key.removeprefix(
+        f"{prefix}/" if stored.key.startswith(f"{prefix}/") else prefix[: prefix.rfind("/") + 1]
+    )
+
+
+def _skipped(stored: Stored, prefix: str, reading: Reading, found: Discovery) -> bool:
+    if reason := skip_reason(_below(stored, prefix), _below(stored, prefix), reading.policy):
+        found.skipped[reason] += 1
+    return reason is not None
+
+
+def _entry(stored: Stored, target: Entry, prefix: str, folder: Path, reading: Reading) -> Entry:
+    """All versions of an object share its name and identity, and so its sessions."""
+    below, url = _below(stored, prefix), f"{target.path.removesuffix(prefix).rstrip('/')}/{stored.key}"
+    in_full = object_name(url.removesuffix(below).removesuffix("/"), below)
+    declared = reading.policy.store_for(in_full)
+    return Entry(
+        # A key may be longer than a file's name can, or be `..`.
+        local=str(folder / f"0.{quote(stored.key.rpartition('/')[2], safe='')[-200:]}"),
+        path=f"{url}@{stored.old_version}" if stored.old_version else url,
+        name=in_full if declared and declared.url else below,
+        identity=url,
+        target=target.path,
+        size=stored.size,
+        modified=stored.modified,
+        mode=None,
+    )
+
+
+def _download(bucket: Bucket, stored: Stored, entry: Entry, found: Discovery) -> bool:
+    try:
+        with Path(entry.local).open("wb") as file:
+            file.writelines(bucket.content(stored))
+    except (Unreadable, OSError) as error:
+        if str(error) in _SERVER_GONE:
+            raise
+        reason = f"it cannot be downloaded: {error.strerror}" if isinstance(error, OSError) else str(error)
+        found.gaps.append(Gap(path=entry.path, reason=reason))
+        Path(entry.local).unlink(missing_ok=True)
+        return False
+    return True

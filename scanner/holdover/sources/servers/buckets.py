@@ -1,0 +1,29 @@
+"""What S3 and Azure Blob Storage have in common."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+
+class Stored(Struct, kw_only=True, gc=False):
+    """One version of an object."""
+
+    key: str
+    size: int
+    modified: float
+    old_version: str | None = None  # None for the current one
+    locator: dict[str, Any] = {}  # what the SDK needs, beside the key, to fetch this version
+
+
+class Bucket(Protocol):
+    """Both methods raise Unreadable."""
+
+    def objects(self, prefix: str, *, history: bool) -> Iterator[Stored]: ...
+
+    def content(self, stored: Stored) -> Iterator[bytes]: ...
+
+
+def bucket_and_prefix(address: str) -> tuple[str, str]:
+    bucket, _, prefix = address.partition("://")[2].partition("/")
+    return bucket, prefix

@@ -1,0 +1,124 @@
+"""A MongoDB server's collections. A replica set is read from a snapshot; a lone server has none to offer."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from bson import json_util
+from pymongo import MongoClient, errors
+from pymongo.client_session import ClientSession
+from pymongo.collection import Collection
+
+from holdover.decoding.json import decode_json
+from holdover.errors import Unreadable
+from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.servers import access
+from holdover.sources.servers.access import OnGap
+from holdover.sources.servers.mongo_export import plain
+from holdover.sources.servers.spool import Spool, Spools
+
+_SERVERS_OWN = ("admin", "config", "local")
+_CODES = {13: access.FORBIDDEN, 18: access.REFUSED, 50: access.TIMED_OUT, 8000: access.REFUSED}
+# The snapshot is older than the server keeps (five minutes by default), or the collection has none.
+_NO_SNAPSHOT = (72, 239, 246)
+_SNAPSHOTS_SINCE = 13  # the wire version of MongoDB 5.0
+
+
+def load(url: str, spools: Spools, on_gap: OnGap) -> None:
+    """Spool the database that the URL names, or else all that the login can see. Raises Unreadable."""
+    with _connected(url) as client:
+        hello = client.admin.command("ismaster")
+        has_snapshots = ("setName" in hello or "msg" in hello) and hello["maxWireVersion"] >= _SNAPSHOTS_SINCE
+        named = client.get_default_database("admin").name
+        every = named in _SERVERS_OWN
+        with client.start_session(snapshot=has_snapshots) as session:
+            for name in sorted(set(client.list_database_names()) - {*_SERVERS_OWN}) if every else [named]:
+                for collection in _collections(client[name], on_gap):
+                    try:
+                        _load_collection(collection, session, spools[name if every else ""])
+                    except errors.OperationFailure as error:
+                        on_gap(_refusal(error), collection.full_name if every else collection.name)
+
+
+def _collections(database: Any, on_gap: OnGap) -> list[Collection[Any]]:
+    """Views store nothing of their own."""
+    try:
+        listed = list(database.list_collections())
+    except errors.OperationFailure as error:
+        if "requires authentication" in str(error):
+            raise
+        on_gap(f"its collections cannot all be listed: {_refusal(error)}", database.name)
+        listed = list(database.list_collections(nameOnly=True, authorizedCollections=True))
+    names = [found["name"] for found in listed if found.get("type") != "view"]
+    return [database[name] for name in sorted(names) if not name.startswith(("system.views", "system.buckets."))]
+
+
+def _load_collection(collection: Collection[Any], session: ClientSession | None, spool: Spool) -> None:
+    spool.declare(collection.name, ["_id"])
+    spool.primary_keys[collection.name] = ["_id"]
+    try:
+        for document in collection.find(batch_size=access.PAGE, session=session):
+            spool.add(collection.name, _inert(document))
+    except errors.OperationFailure as error:
+        if session is None or error.code not in _NO_SNAPSHOT:
+            raise
+        spool.empty(collection.name)
+        _load_collection(collection, None, spool)
+
+
+def _inert(value: Any) -> Any:
+    """As `mongo_export.plain` gives it, without first writing blobs as base64."""
+    if isinstance(value, dict):
+        return {key: _inert(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_inert(child) for child in value]
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if isinstance(value, bytes):
+        return bytes(value)
+    return value.isoformat() if isinstance(value, datetime) else plain(decode_json(json_util.dumps(value)))
+
+
+@contextmanager
+def _connected(url: str) -> Iterator[MongoClient[Any]]:
+    # What the URL says wins.
+    options: dict[str, Any] = {
+        option: seconds * 1000
+        for option, seconds in {
+            "serverSelectionTimeoutMS": access.CONNECT_SECONDS,
+            "connectTimeoutMS": access.CONNECT_SECONDS,
+            "socketTimeoutMS": access.REPLY_SECONDS,
+        }.items()
+        if f"{option.lower()}=" not in url.lower()
+    }
+    try:
+        with warnings.catch_warnings(action="error", category=UserWarning):  # it would print a bad option's value
+            client: MongoClient[Any] = MongoClient(
+                with_escaped_credentials(url),
+                tz_aware=True,
+                datetime_conversion="DATETIME_AUTO",
+                unicode_decode_error_handler="replace",
+                **options,
+            )
+    except (errors.PyMongoError, ValueError, UserWarning):
+        raise Unreadable(access.BAD_URL) from None
+    reached = False
+    try:
+        with client:
+            client.admin.command("ping")
+            reached = True
+            yield client
+    except errors.OperationFailure as error:
+        raise Unreadable(_refusal(error)) from None
+    except errors.PyMongoError as error:
+        if not reached:
+            raise Unreadable(access.TLS_FAILED if "SSL" in str(error) else access.UNREACHABLE) from None
+        raise Unreadable(access.TIMED_OUT if isinstance(error, errors.NetworkTimeout) else access.DROPPED) from None
+
+
+def _refusal(error: errors.OperationFailure) -> str:
+    if "requires authentication" in str(error):
+        return access.REFUSED
+    return _CODES.get(error.code or 0, access.failed(f"code {error.code}"))

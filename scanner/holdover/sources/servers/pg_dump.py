@@ -1,0 +1,150 @@
+"""A plain pg_dump file, with COPY or INSERT statements, as a Database for each schema."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime, tzinfo
+from typing import Any, BinaryIO
+
+from holdover.errors import Unreadable
+from holdover.sources.servers.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, UNDECLARED, cell, column_kind, in_zone
+from holdover.sources.servers.spool import Spool, Spools
+from holdover.sources.servers.sql_statements import (
+    NAME,
+    Cells,
+    Lines,
+    copied_cells,
+    inserted_rows,
+    names,
+    numbered_lines,
+    statements,
+)
+
+Table = tuple[str, str]  # its schema and its name
+
+_TABLE = rf"({NAME}(?:\.{NAME})?)"
+_COLUMNS = rf"\(((?:{NAME}(?:, )?)*+)\)"
+_CREATE = re.compile(rf"CREATE (?:UNLOGGED )?TABLE {_TABLE} \(")
+_COLUMN = re.compile(rf"^    (?!CONSTRAINT )({NAME}) (.+?)(?: DEFAULT (.*?))?,?\r?$", re.MULTILINE)
+_COPY = re.compile(rf"COPY {_TABLE} (?:{_COLUMNS})? FROM stdin;")
+_INSERT = re.compile(rf"INSERT INTO {_TABLE} (?:{_COLUMNS} )?(?:OVERRIDING SYSTEM VALUE )?VALUES")
+_PRIMARY_KEY = re.compile(rf"ALTER TABLE ONLY {_TABLE}\s+ADD CONSTRAINT {NAME} PRIMARY KEY {_COLUMNS}")
+_PARTITION = re.compile(rf"ALTER TABLE ONLY {_TABLE} ATTACH PARTITION {_TABLE}")
+_CONNECT = re.compile(r"\\connect (?:.*dbname='(.*)'\"|(.*))")
+_ZONED = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:[\d.]+[+-]\d\d(?::\d\d)?")
+_END = re.compile(r"-- PostgreSQL database (?:cluster )?dump complete")
+
+
+class Dump:
+    def __init__(self, spools: Spools, zone: tzinfo | None, on_damage: Callable[[str, int | None], None]) -> None:
+        """`zone` is that of the server's local times. By default it is the offset of the first time that has one."""
+        self._spools, self._zone, self._on_damage = spools, zone, on_damage
+        self._kinds: dict[Table, dict[str, str]] = {}
+        self._parents: dict[Table, Table] = {}
+        self._database = ""
+
+    def load(self, stream: BinaryIO) -> Lines:
+        """Spool the rows, and yield all other text with its line number."""
+        lines = numbered_lines(stream)
+        complete = False
+        for number, statement in statements(lines):
+            if copy := _COPY.match(statement):
+                yield from self._copy(self._table(copy[1]), names(copy[2] or ""), lines)
+            elif insert := _INSERT.match(statement):
+                yield from self._insert(insert, number)
+            else:
+                self._define(statement)
+                complete = bool(_END.match(statement)) or (complete and statement.startswith(("--", "\\")))
+                yield number, statement
+        if not complete:
+            raise Unreadable("the dump is cut short")
+
+    def schemas(self) -> dict[str, "_Schema"]:
+        return {name: _Schema(name, spool, self._kinds, self._zone) for name, spool in self._spools.items()}
+
+    def _table(self, written: str) -> Table:
+        *schema, name = names(written)
+        return ".".join(part for part in (self._database, *schema) if part not in ("", DEFAULT_SCHEMA)), name
+
+    def _define(self, statement: str) -> None:
+        if create := _CREATE.match(statement):
+            schema, name = table = self._table(create[1])
+            columns = [
+                (names(column)[0], declared, default) for column, declared, default in _COLUMN.findall(statement)
+            ]
+            self._kinds[table] = {column: column_kind(name, column, *rest) for column, *rest in columns}
+            self._spools[schema].declare(name, list(self._kinds[table]))
+        elif key := _PRIMARY_KEY.match(statement):
+            schema, name = self._table(key[1])
+            self._spools[schema].primary_keys[name] = names(key[2])
+        elif partition := _PARTITION.match(statement):
+            schema, name = table = self._table(partition[2])
+            self._parents[table] = self._table(partition[1])
+            self._spools[schema].tables.pop(name, None)
+        elif connect := _CONNECT.match(statement):
+            self._database = connect[1] or connect[2]
+
+    def _copy(self, table: Table, columns: list[str], lines: Lines) -> Lines:
+        if table not in self._parents:
+            self._spools[table[0]].declare(table[1], columns)
+        for number, line in lines:
+            if line.rstrip() == "\\.":
+                return
+            if line.strip("\r\n") and not self._add(table, columns, copied_cells(line)):
+                self._on_damage("a row does not fit its table", number)
+                yield number, line
+
+    def _insert(self, insert: re.Match[str], number: int) -> Lines:
+        table = self._table(insert[1])
+        columns = names(insert[2] or "") or list(self._kinds.get(table, ()))
+        try:
+            if not columns:
+                raise Unreadable("rows have no column names; dump them with their schema, or with --column-inserts")
+            for cells in inserted_rows(insert.string[insert.end() :]):
+                if not self._add(table, columns, cells):
+                    raise Unreadable("a row does not fit its table")
+        except Unreadable as error:
+            self._on_damage(str(error), number if columns else None)
+            yield number, insert.string
+
+    def _add(self, table: Table, columns: list[str], cells: Cells) -> bool:
+        kinds = self._kinds.get(table, {})
+        try:
+            row = {name: cell(text, kinds.get(name, UNDECLARED)) for name, text in zip(columns, cells, strict=True)}
+        except ValueError:
+            return False
+        if self._zone is None:
+            times = (str(row[name]) for name in columns if kinds.get(name) == "timestamp")
+            self._zone = next(filter(None, map(_offset, times)), None)
+        for _ in self._parents:  # a partition may have partitions; the loop is bounded in case they form a ring
+            if table not in self._parents:
+                break
+            table = self._parents[table]
+        self._spools[table[0]].add(table[1], row)
+        return True
+
+
+def _offset(text: str) -> tzinfo | None:
+    try:
+        return datetime.fromisoformat(text).tzinfo if _ZONED.fullmatch(text) else None
+    except ValueError:
+        return None
+
+
+class _Schema:
+    """A spool whose local times get their zone, which is known only once the whole dump is read."""
+
+    def __init__(self, name: str, spool: Spool, kinds: Mapping[Table, Mapping[str, str]], zone: tzinfo | None) -> None:
+        self.backend, self.tables, self.keys, self.distinct = spool.backend, spool.tables, spool.keys, spool.distinct
+        self._name, self._spool, self._kinds, self._zone = name, spool, kinds, zone
+
+    def rows(
+        self,
+        table: str,
+        *,
+        where: Mapping[str, object] | None = None,
+        order: Sequence[str] = (),
+        columns: Sequence[str] | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        local = [name for name, kind in self._kinds.get((self._name, table), {}).items() if kind == LOCAL_TIME]
+        for row in self._spool.rows(table, where=where, order=order, columns=columns):
+            yield row | {name: in_zone(row[name], self._zone) for name in local if name in row}

@@ -1,0 +1,125 @@
+"""A Redis server's keys. Redis has no snapshot to read from, so a key is seen as it is when its turn comes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing
+from hashlib import blake2b
+from typing import Any
+
+import redis
+from redis.backoff import ExponentialBackoff
+from redis.connection import parse_url
+from redis.exceptions import AuthenticationError, NoPermissionError, RedisError, ResponseError
+from redis.retry import Retry
+
+from holdover.errors import Unreadable
+from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.servers import access
+from holdover.sources.servers.access import OnGap
+from holdover.sources.servers.rdb import dumped_value
+from holdover.sources.servers.redis_values import JSON, Key, fields, name, text
+
+
+def named_database(url: str) -> int | None:
+    """Raises Unreadable."""
+    try:
+        database: int | None = parse_url(with_escaped_credentials(url)).get("db")  # type: ignore[no-untyped-call]
+    except ValueError:
+        raise Unreadable(access.BAD_URL) from None
+    return database
+
+
+def server_keys(url: str, on_gap: OnGap) -> Iterator[Key]:
+    """The keys of the database that the URL names, or else of all. Raises Unreadable."""
+    named, url, reached = named_database(url), with_escaped_credentials(url), False
+    try:
+        with closing(_client(url)) as client:
+            hello = client.execute_command("HELLO")  # type: ignore[no-untyped-call]
+            reached = True
+            if b"cluster" in (hello.values() if isinstance(hello, dict) else hello):
+                on_gap("this is one node of a cluster; name each primary node as a target, and waive this gap", None)
+            databases = [named] if named is not None else _databases(client, on_gap)
+        for database in databases:
+            with closing(_client(url, db=database)) as client:
+                yield from _keys(client, database, on_gap)
+    except RedisError as error:
+        raise Unreadable(_cause(error, reached)) from None
+
+
+def _client(url: str, db: int = 0) -> redis.Redis:
+    return redis.Redis.from_url(
+        url,
+        db=db,
+        protocol=2,
+        socket_connect_timeout=access.CONNECT_SECONDS,
+        socket_timeout=access.REPLY_SECONDS,
+        retry=Retry(ExponentialBackoff(base=0.1), access.ATTEMPTS - 1),
+    )
+
+
+def _databases(client: Any, on_gap: OnGap) -> list[int]:
+    try:
+        return sorted(int(database.removeprefix("db")) for database in client.info("keyspace"))
+    except ResponseError:
+        on_gap("the login may not list the databases, so only 0 was read; allow INFO, or end the URL with /0", None)
+        return [0]
+
+
+def _keys(client: Any, database: int, on_gap: OnGap) -> Iterator[Key]:
+    seen: set[bytes] = set()  # SCAN may give a key twice
+    cursor = None
+    while cursor != 0:
+        cursor, page = client.scan(cursor or 0, count=access.PAGE)
+        fresh = {digest: key for key in page if (digest := blake2b(key, digest_size=16).digest()) not in seen}
+        seen.update(fresh)
+        types = client.pipeline(transaction=False)
+        for key in fresh.values():
+            types.type(key)
+        for key, type in zip(fresh.values(), types.execute(raise_on_error=False), strict=True):
+            try:
+                if isinstance(type, ResponseError):
+                    raise type
+                if (value := _value(client, key, name(type))) is not None:  # None: it expired meanwhile
+                    yield Key(database, name(key), name(type), value)
+            except ResponseError as error:
+                on_gap(_cause(error, reached=True), name(key))
+            except Unreadable as error:
+                on_gap(str(error), name(key))
+
+
+def _value(client: Any, key: bytes, type: str) -> Any:
+    """Collections are read a page at a time, so that no one command keeps the server busy."""
+    match type:
+        case "hash":
+            return fields(dict(client.hscan_iter(key, count=access.PAGE)).items())
+        case "zset":
+            return fields(dict(client.zscan_iter(key, count=access.PAGE)).items())
+        case "set":
+            return [text(member) for member in sorted(set(client.sscan_iter(key, count=access.PAGE)))]
+        case "list":
+            items: list[Any] = []
+            while len(page := client.lrange(key, len(items), len(items) + access.PAGE - 1)) == access.PAGE:
+                items += page
+            return [text(item) for item in items + page]
+        case "stream":
+            entries: list[Any] = []
+            while page := client.xrange(key, b"(" + entries[-1][0] if entries else "-", count=access.PAGE):
+                entries += page
+            return [{"_id": name(id)} | fields(entry.items()) for id, entry in entries]
+    if type in ("string", JSON):
+        stored = client.execute_command("GET" if type == "string" else "JSON.GET", key)
+        return None if stored is None else text(stored)
+    dumped = client.dump(key)
+    return None if dumped is None else dumped_value(io.BytesIO(dumped))
+
+
+def _cause(error: RedisError, reached: bool) -> str:
+    if isinstance(error, AuthenticationError):
+        return access.REFUSED
+    if isinstance(error, NoPermissionError):
+        return access.FORBIDDEN
+    if isinstance(error, redis.TimeoutError):
+        return access.TIMED_OUT if reached else access.UNREACHABLE
+    if isinstance(error, redis.ConnectionError):
+        return access.DROPPED if reached else access.TLS_FAILED if "[SSL" in str(error) else access.UNREACHABLE
+    return access.failed(error)

@@ -1,0 +1,31 @@
+"""A bucket on S3, or on a server that speaks its protocol."""
+
+from collections.abc import Iterator
+
+from holdover.sources.servers import access
+from holdover.sources.servers.aws import Service
+from holdover.sources.servers.buckets import Stored
+
+
+class S3Bucket:
+    def __init__(self, name: str) -> None:
+        self._name, self._service = name, Service("s3")
+
+    def objects(self, prefix: str, *, history: bool) -> Iterator[Stored]:
+        operation, listing = ("list_object_versions", "Versions") if history else ("list_objects_v2", "Contents")
+        paging = {"PageSize": access.PAGE}
+        for page in self._service.pages(operation, Bucket=self._name, Prefix=prefix, PaginationConfig=paging):
+            for found in page.get(listing, ()):
+                # Asking for a version needs a permission of its own, so the current one is asked for by key alone.
+                version = None if found.get("IsLatest", True) else found["VersionId"]
+                yield Stored(
+                    key=found["Key"],
+                    size=found["Size"],
+                    modified=found["LastModified"].timestamp(),
+                    old_version=version,
+                    locator={"VersionId": version} if version else {},
+                )
+
+    def content(self, stored: Stored) -> Iterator[bytes]:
+        reply = self._service.call("get_object", Bucket=self._name, Key=stored.key, **stored.locator)
+        return self._service.chunks(reply["Body"])
