@@ -1,5 +1,44 @@
-# The controls that rules are evidence for. NIST is SP 800-53 Rev. 5, OWASP ASI the Agentic Top 10 of 2026,
-# ATLAS version 5.6.0, and CWE version 4.14 or later.
+# The controls that rules are evidence for.
+
+# By how a control's id starts.
+editions:
+  NIST: NIST SP 800-53 Rev. 5
+  OWASP API: OWASP API Security Top 10, 2023
+  OWASP ASI: OWASP Top 10 for Agentic Applications, 2026
+  OWASP LLM: OWASP Top 10 for LLM Applications, 2025
+  ATLAS: MITRE ATLAS 5.6.0
+  CWE: CWE 4.14 or later
+
+# A control cannot pass on its side rules alone: some rule whose id starts so must have run.
+main_rules:
+  NIST AC-3: scope.session-takeover
+  NIST AC-4: leak.cross-
+  NIST AC-6: trust.
+  NIST AU-3: policy.missing-provenance
+  NIST AU-9: integrity.tampered
+  NIST CM-6: policy.undeclared-store
+  NIST IA-5: secret.
+  NIST SC-4: leak.cross-
+  NIST SC-28: secret.
+  NIST SI-7: integrity.tampered
+  NIST SI-7(1): integrity.tampered
+  NIST SI-12: retention.expired
+  NIST SI-12(3): retention.expired
+  OWASP API8:2023: trust.
+  OWASP ASI03: trust.
+  OWASP ASI06: poison.untrusted-instruction
+  OWASP LLM01:2025: poison.untrusted-instruction
+  OWASP LLM02:2025: leak.cross-
+  OWASP LLM08:2025: leak.cross-
+  ATLAS AML.T0080.000: poison.untrusted-instruction
+  ATLAS AML.T0092: integrity.tampered
+  CWE-345: integrity.tampered
+  CWE-459: retention.expired
+  CWE-488: leak.cross-
+  CWE-668: leak.cross-
+  CWE-1427: poison.untrusted-instruction
+
+# Titles.
 NIST AC-3: Access Enforcement
 NIST AC-4: Information Flow Enforcement
 NIST AC-6: Least Privilege

@@ -14,6 +14,7 @@ Verdict = Literal["pass", "fail", "incomplete"]
 Role = Literal["at", "source", "via", "sink"]
 
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "incomplete": 3}
+NOT_SELECTED = "not selected"  # one of the reasons why a rule was not evaluated
 
 
 class Location(Struct, kw_only=True):
@@ -35,8 +36,13 @@ class Finding(Struct, kw_only=True):
     fingerprint: str
     message: str
     hint: str | None = None
-    fails: bool  # it reaches both `fail_on` and `min_confidence`
+    fails: bool  # it reaches both `fail_on` and `min_confidence`, and is not baselined
     locations: list[Location]  # the first is where to act
+    waiver: str | None = None  # the line to paste under the policy's `waivers`
+    # The rest is set only by comparing with a baseline.
+    status: Literal["new", "open"] | None = None
+    baselined: bool = False  # it would fail, but it failed in the baseline too
+    first_seen: str | None = None
 
 
 class Gap(Struct, frozen=True, kw_only=True):
@@ -66,6 +72,13 @@ class StoreSummary(Struct, kw_only=True):
     sessions: int
     attributed: bool  # false when the format is unknown, so that records have no session or origin
     declared_as: str | None = None
+    undeclared: bool = False  # agent state that no entry in the policy covers
+    owner: str | None = None
+    scope: str | None = None
+    size: int = 0  # bytes
+    principals: int | None = None
+    oldest: str | None = None  # the earliest time that a record gives
+    encryption: Literal["encrypted", "partial", "clear"] | None = None
 
 
 class SessionSummary(Struct, kw_only=True):
@@ -89,6 +102,15 @@ class Control(Struct, kw_only=True):
     title: str
     rules: list[str]
     status: Literal["pass", "fail", "not_evaluated"]
+    edition: str | None = None
+    reason: str | None = None  # why it could not pass, findings apart
+    evaluated: list[str] = []  # those of its rules that ran and had something to look at
+    records: int = 0  # how many they looked at
+    gaps: int = 0  # that affect them, waived or not
+    failing: int = 0  # this and the next three count findings, each once
+    baselined: int = 0
+    waived: int = 0
+    to_review: int = 0
 
 
 class NotEvaluated(Struct, kw_only=True):
@@ -105,6 +127,7 @@ class Run(Struct, kw_only=True):
     min_confidence: Confidence
     not_evaluated: list[NotEvaluated]
     skipped: dict[str, int]  # how many files or folders were left out on purpose, by reason
+    baseline: str | None = None  # the `now` of the report that this one is compared with
 
 
 class Report(Struct, kw_only=True):
@@ -118,6 +141,8 @@ class Report(Struct, kw_only=True):
     controls: list[Control]
     waived: list[Waived]
     gaps: list[Gap]
+    fixed: list[Finding] = []  # in the baseline, looked for, and gone
+    unchecked: list[Finding] = []  # in the baseline, and not looked for or perhaps hidden by a gap
 
     @property
     def exit_code(self) -> int:

@@ -39,6 +39,7 @@ def finding(rule, message, *locations, fingerprint="5d41402abc4b2a76", fails=Tru
         hint=hint,
         fails=fails,
         locations=list(locations),
+        waiver=f"- {{fingerprint: {fingerprint}, reason: WHY, owner: WHO, expires: 2027-04-03}}",
     )
 
 
@@ -73,7 +74,7 @@ def report(**changes):
             policy_sha256="ab" * 32,
             fail_on="medium",
             min_confidence="medium",
-            not_evaluated=[NotEvaluated(rule="retention.expired", reason="no store has a max_age")],
+            not_evaluated=[NotEvaluated(rule="retention.expired", reason="no store declares `max_age`")],
             skipped={"excluded": 2},
         ),
         stores=[
@@ -99,7 +100,21 @@ def report(**changes):
         rules=[LEAK, SECRET, RESIDUE],
         controls=[
             Control(id="NIST SC-4", title="Information in Shared System Resources", rules=[LEAK.id], status="fail"),
-            Control(id="NIST AC-6", title="Least Privilege", rules=["trust.stale-approval"], status="pass"),
+            Control(
+                id="NIST AC-6",
+                title="Least Privilege",
+                rules=["trust.stale-approval"],
+                evaluated=["trust.stale-approval"],
+                status="pass",
+            ),
+            Control(
+                id="NIST IA-5",
+                title="Authenticator Management",
+                rules=[SECRET.id],
+                evaluated=[SECRET.id],
+                waived=1,
+                status="pass",
+            ),
             Control(
                 id="NIST SI-12",
                 title="Information Management and Retention",
@@ -127,14 +142,20 @@ def report(**changes):
 
 def report_holding(text):
     """A report with `text` in every field that scanned content or a policy can reach."""
-    where = {"path": text, "selector": text, "session": text, "principal": text, "tenant": text}
+    where = {"path": text, "selector": text, "session": text, "principal": text, "tenant": text, "excerpt": text}
     found = finding(LEAK, text, *(Location(role=role, **where) for role in ("sink", "source", "via")), hint=text)
     gap = Gap(path=text, selector=text, reason=text)
     return report(
-        run=msgspec.structs.replace(report().run, targets=[text], skipped={text: 1}),
-        stores=[StoreSummary(path=text, format="files", records=1, sessions=0, attributed=False, declared_as=text)],
+        run=msgspec.structs.replace(report().run, targets=[text], skipped={text: 1}, baseline=text),
+        stores=[
+            StoreSummary(
+                path=text, format="files", records=1, sessions=0, attributed=False, declared_as=text, owner=text
+            )
+        ],
         sessions=[SessionSummary(id=text, principal=text, tenant=text, store=text)],
-        findings=[found, msgspec.structs.replace(found, fails=False)],
+        findings=[found, msgspec.structs.replace(found, fails=False, baselined=True, status="open", first_seen=text)],
+        fixed=[found],
+        unchecked=[found],
         waived=[
             Waived(reason=text, owner=text, expires=None, finding=found),
             Waived(reason=text, owner=None, expires=None, gap=gap),

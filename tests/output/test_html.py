@@ -48,7 +48,12 @@ def test_every_part_of_the_report_is_shown():
 
 def test_a_control_that_was_not_evaluated_does_not_look_passed():
     badges = re.findall(r'class="badge (\w+)">([^<]*)', render(report(), "html"))
-    assert badges == [("fail", "fail"), ("pass", "pass"), ("not_evaluated", "not evaluated")]
+    assert badges == [
+        ("fail", "fail"),
+        ("pass", "pass"),
+        ("limited", "pass, with limits"),
+        ("not_evaluated", "not evaluated"),
+    ]
 
 
 def test_an_empty_report_says_so():

@@ -11,13 +11,14 @@ CRITICAL leak.cross-principal  Content crossed between users
   → via     state/store.db  store[notes]
   → sink    state/checkpoints.db  session t-3 (bob)  2027-01-02T10:00:00Z
             checkpoints[1f0a2b3c-4d5e].messages[3]
-    high confidence  fingerprint 7d793037a0760186
+    - {fingerprint: 7d793037a0760186, reason: WHY, owner: WHO, expires: 2027-04-03}
   Fix: Key the memory by user.
 
 HIGH secret.github  GitHub token
   A token is stored.
     at      state/run.log:12
-    ends in x9Qa  high confidence  fingerprint 5d41402abc4b2a76
+    ends in x9Qa
+    - {fingerprint: 5d41402abc4b2a76, reason: WHY, owner: WHO, expires: 2027-04-03}
   Fix: Revoke the token, then delete the records.
 
 To review (below medium severity or medium confidence, so they do not fail the scan)
@@ -30,8 +31,10 @@ Waived (accepted by the policy)
   secret.github at state/old.log: a test key (ops, until 2027-06-30)
   gap at state/vault.db: declared opaque
 
+To waive a finding, paste its `- {fingerprint: …}` line under `waivers:` in the policy.
 Read 1,413 records in 2 stores: 2 sessions, 2 principals. No attribution to sessions: state/run.log.
-Skipped: excluded (2). Not evaluated: retention.expired.
+Skipped: excluded (2).
+Not evaluated: 1 rule needs a policy entry.
 FAIL: 2 findings to fix, 1 to review, 1 gap, 2 waived
 """
 

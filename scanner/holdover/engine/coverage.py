@@ -1,33 +1,83 @@
-"""What a scan covered: its stores and sessions, its gaps, and the controls that it is evidence for."""
+"""What a scan covered: its stores, its sessions and its gaps."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
 
-from holdover.engine.rules import Rule, control_titles
+from msgspec import Struct
+
+from holdover.engine.rules import Rule
+from holdover.model import Container
 from holdover.provenance.evidence import Evidence
-from holdover.report import Control, Finding, Gap, SessionSummary, StoreSummary
+from holdover.report import Gap, SessionSummary, StoreSummary
+from holdover.times import format_time
 
 Mask = Callable[[str], str]
 
 
-def stores(evidence: Evidence, mask: Mask) -> list[StoreSummary]:
-    sessions = Counter(evidence.containers[session.path].store for session in evidence.sessions.values())
-    found: dict[tuple[str, str], StoreSummary] = {}
+def stores(evidence: Evidence, mask: Mask, *, every_record: bool) -> list[StoreSummary]:
+    """The inventory. A search for secrets alone skips most records, so it cannot say whose they are or how old."""
+    groups: dict[tuple[str, str, str], list[Container]] = defaultdict(list)
     for container in evidence.containers.values():
         if container.records or container.format != "files":
-            key = container.store, container.format
-            if key not in found:
-                declared = evidence.declared(container.path)
-                found[key] = StoreSummary(
-                    path=mask(container.store),
-                    format=container.format,
-                    records=0,
-                    sessions=sessions[container.store] if container.attributed else 0,
-                    attributed=container.attributed,
-                    declared_as=declared.name if declared else None,
-                )
-            found[key].records += container.records
-    return [found[key] for key in sorted(found)]
+            declared = evidence.declared(container.path)
+            groups[container.store, container.format, declared.name if declared else ""].append(container)
+    held = _holdings(evidence)
+    return [_store(groups[key], held, evidence, mask, every_record) for key in sorted(groups)]
+
+
+class Held(Struct):
+    """What one container holds."""
+
+    sessions: int = 0
+    principals: set[tuple[str | None, str]] = set()
+    oldest: float | None = None
+
+
+def _holdings(evidence: Evidence) -> dict[str, Held]:
+    held: dict[str, Held] = defaultdict(Held)
+    for session in evidence.sessions.values():
+        held[session.path].sessions += 1
+        if session.principal:
+            held[session.path].principals.add((session.tenant, session.principal))
+    for fact in evidence.facts:
+        one = held[fact.path]
+        if fact.owner:
+            one.principals.add((fact.tenant, fact.owner))
+        if one.oldest is None and fact.time_basis != "file":
+            one.oldest = fact.time
+    return held
+
+
+def _store(
+    containers: list[Container], held: dict[str, Held], evidence: Evidence, mask: Mask, every_record: bool
+) -> StoreSummary:
+    first, declared = containers[0], evidence.declared(containers[0].path)
+    contents = [held[container.path] for container in containers]
+    oldest = min((one.oldest for one in contents if one.oldest is not None), default=None)
+    return StoreSummary(
+        path=mask(first.store),
+        format=first.format,
+        records=sum(container.records for container in containers),
+        sessions=sum(one.sessions for one in contents),
+        attributed=first.attributed,
+        declared_as=mask(declared.name) if declared else None,
+        undeclared=declared is None and any(one.attributed and not one.settings for one in containers),
+        owner=declared.owner if declared else None,
+        scope=declared.scope if declared else None,
+        size=sum(container.size for container in containers),
+        principals=len({who for one in contents for who in one.principals}) if every_record else None,
+        oldest=format_time(oldest) if every_record and oldest is not None else None,
+        encryption=encryption(containers),
+    )
+
+
+def encryption(containers: Sequence[Container]) -> Literal["encrypted", "partial", "clear"] | None:
+    """Of the records themselves: an encrypted disk does not show."""
+    clear = any(one.clear or (one.records and not one.encrypted) for one in containers)
+    if any(one.encrypted for one in containers):
+        return "partial" if clear else "encrypted"
+    return "clear" if clear else None
 
 
 def sessions(evidence: Evidence, mask: Mask) -> list[SessionSummary]:
@@ -65,24 +115,19 @@ def affects(gap: Gap, rule: Rule) -> bool:
 FAMILIES = ("secret", "leak", "scope", "trust", "retention", "poison", "load", "integrity", "policy")
 
 
-def controls(
-    rules: Sequence[Rule], evaluated: Sequence[Rule], findings: Sequence[Finding], gaps: Sequence[Gap]
-) -> list[Control]:
-    """A control passes only if some rule for it ran, and none that ran was hindered by a gap."""
-    failed = {finding.rule for finding in findings if finding.fails}
+def hindered(rules: Sequence[Rule], gaps: Sequence[Gap]) -> set[str]:
+    """The ids of the rules that some gap affects."""
     kinds = {gap.affects: gap for gap in gaps}.values()
-    hindered = {rule.id for rule in evaluated if any(affects(gap, rule) for gap in kinds)}
-    ran = {rule.id for rule in evaluated}
-    by_control = defaultdict(list)
-    for rule in rules:
-        for control in rule.controls:
-            by_control[control].append(rule.id)
-    return [
-        Control(
-            id=control,
-            title=control_titles().get(control, ""),
-            rules=ids,
-            status="fail" if failed & {*ids} else "pass" if ran & {*ids} and not hindered & {*ids} else "not_evaluated",
-        )
-        for control, ids in sorted(by_control.items())
-    ]
+    return {rule.id for rule in rules if any(affects(gap, rule) for gap in kinds)}
+
+
+def within(path: str, targets: Sequence[str]) -> str | None:
+    """A reported path relative to the target that holds it, if one does."""
+    for target in targets:
+        if path == target:
+            return path.rpartition("/")[2]
+        if target == "." and not (path.startswith(("/", "../")) or "://" in path):
+            return path
+        if path.startswith(prefix := target.rstrip("/") + "/"):
+            return path.removeprefix(prefix)
+    return None

@@ -17,7 +17,7 @@ from holdover.report import Finding, Gap, Location, Role
 from holdover.secrets import SecretScanner
 from holdover.times import format_time
 
-WAIVER_CHECKS = "waivers"  # these rules judge the other rules' findings, so `engine.waivers` runs them
+_WAIVER_SECONDS = 90 * 24 * 3600  # how long a suggested waiver lasts
 
 
 class Findings:
@@ -28,6 +28,8 @@ class Findings:
         self._fail_on, self._min_confidence = fail_on, min_confidence
         self.mask = lru_cache(maxsize=1 << 16)(scanner.mask)
         self.gaps: list[Gap] = []
+        expires = format_time(evidence.now + _WAIVER_SECONDS).partition("T")[0]
+        self._waiver_terms = f"reason: WHY, owner: WHO, expires: {expires}"
 
     def of(self, selected: Sequence[Rule], known: Iterable[Rule]) -> list[Finding]:
         """Secrets are grouped under all `known` rules, so that selecting some never changes what they find."""
@@ -46,16 +48,17 @@ class Findings:
 
     def finding(self, rule: Rule, hit: Hit) -> Finding:
         identity = hit.identity if rule.secret else (rule.id, *hit.identity)
-        message = self.mask(hit.message)
+        fingerprint = sha256(json.dumps(identity).encode()).hexdigest()[:32]
         return Finding(
             rule=rule.id,
             severity=rule.severity,
             confidence=hit.confidence,
-            fingerprint=sha256(json.dumps(identity).encode()).hexdigest()[:32],
-            message=message,
+            fingerprint=fingerprint,
+            message=self.mask(hit.message),
             hint=hit.hint,
             fails=rank(rule.severity) >= rank(self._fail_on) and rank(hit.confidence) >= rank(self._min_confidence),
             locations=[self._location(role, fact) for role, fact in hit.places],
+            waiver=None if judges_waivers(rule) else f"- {{fingerprint: {fingerprint}, {self._waiver_terms}}}",
         )
 
     def masked(self, text: str | None) -> str | None:
@@ -65,7 +68,7 @@ class Findings:
         try:
             if rule.when is not None:
                 yield from record_rules.apply(rule, self._evidence)
-            elif rule.check and not rule.check.startswith(WAIVER_CHECKS):
+            elif rule.check and not judges_waivers(rule):
                 module, _, name = rule.check.rpartition(".")
                 check: Check = getattr(import_module(f"holdover.engine.checks.{module}"), name)
                 yield from check(self._evidence)
@@ -89,10 +92,16 @@ class Findings:
         )
 
 
+def judges_waivers(rule: Rule) -> bool:
+    """Such a rule judges the other rules' findings, so `engine.waivers` runs it, and it cannot itself be waived."""
+    return (rule.check or "").startswith("waivers.")
+
+
 def worst_first(finding: Finding) -> tuple[object, ...]:
     place = finding.locations[0]
     return (
         not finding.fails,
+        not finding.baselined,
         -rank(finding.severity),
         finding.rule,
         -rank(finding.confidence),

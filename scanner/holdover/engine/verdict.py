@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from holdover.engine import coverage
-from holdover.engine.findings import WAIVER_CHECKS, Findings, worst_first
+from holdover.engine.baseline import Baseline, Search
+from holdover.engine.controls import controls
+from holdover.engine.findings import Findings, judges_waivers, worst_first
 from holdover.engine.needs import unmet_need
 from holdover.engine.rules import Rule
 from holdover.engine.waivers import Waivers
 from holdover.levels import Confidence, Severity
 from holdover.provenance.evidence import Evidence
-from holdover.report import Gap, NotEvaluated, Report, RuleSummary, Run, Verdict
+from holdover.report import NOT_SELECTED, Finding, Gap, NotEvaluated, Report, RuleSummary, Run, Verdict
 from holdover.secrets import SecretScanner
 from holdover.times import format_time
 from holdover.version import __version__
@@ -25,6 +27,7 @@ class Criteria(Struct, kw_only=True):
     selected: list[Rule]
     fail_on: Severity = "medium"
     min_confidence: Confidence = "medium"
+    baseline: Baseline | None = None
 
 
 class Collected(Struct, kw_only=True):
@@ -47,43 +50,61 @@ def judge(collected: Collected, criteria: Criteria) -> Report:
     findings = sorted(maker.of(evaluated, criteria.rules), key=worst_first)
     findings = list(filter(waivers.keeps_finding, findings))
     expected = coverage.unmet_expectations(evidence, collected.targets[0], other_gaps=bool(collected.gaps))
-    gaps = list(filter(waivers.keeps_gap, _tidy([*collected.gaps, *maker.gaps, *expected], maker)))
-    for rule in evaluated:
-        if rule.check and rule.check.startswith(WAIVER_CHECKS):
-            findings += [maker.finding(rule, hit) for hit in waivers.hits(rule, evaluated)]
+    all_gaps = _tidy([*collected.gaps, *maker.gaps, *expected], maker)
+    gaps = list(filter(waivers.keeps_gap, all_gaps))
+    saw_all = {rule.id for rule in criteria.selected} - coverage.hindered(criteria.selected, gaps)
+    hindered = [rule for rule in criteria.rules if rule.id not in saw_all and not judges_waivers(rule)]
+    for rule in filter(judges_waivers, evaluated):
+        findings += [maker.finding(rule, hit) for hit in waivers.hits(rule, hindered)]
+
+    present = [*findings, *(one.finding for one in waivers.waived if one.finding)]
+    targets = [maker.mask(target) for target in collected.targets]
+    fixed: list[Finding] = []
+    unchecked: list[Finding] = []
+    if criteria.baseline:
+        # Removing the last waiver mends a finding about waivers, though it leaves the rule nothing to judge.
+        searched = [rule for rule in criteria.selected if rule.id not in unmet or judges_waivers(rule)]
+        search = Search(evidence, targets, searched, all_gaps, maker.mask)
+        fixed, unchecked = criteria.baseline.compare(present, search)
     findings.sort(key=worst_first)
 
-    verdict: Verdict = "pass"
-    if any(finding.fails for finding in findings):
-        verdict = "fail"
-    elif any(coverage.affects(gap, rule) for gap in gaps for rule in criteria.selected):
-        verdict = "incomplete"
-    reported = {finding.rule for finding in (*findings, *(one.finding for one in waivers.waived)) if finding}
+    reported = {finding.rule for finding in present}
     ran = {rule.id for rule in evaluated}
-    return Report(
-        verdict=verdict,
+    report = Report(
+        verdict=_verdict(findings, gaps, criteria),
         run=Run(
             version=__version__,
             now=format_time(evidence.now),
-            targets=[maker.mask(target) for target in collected.targets],
+            targets=targets,
             policy_sha256=evidence.policy.sha256,
             fail_on=criteria.fail_on,
             min_confidence=criteria.min_confidence,
             not_evaluated=[
-                NotEvaluated(rule=rule.id, reason=unmet.get(rule.id, "not selected"))
+                NotEvaluated(rule=rule.id, reason=unmet.get(rule.id, NOT_SELECTED))
                 for rule in criteria.rules
                 if rule.id not in ran
             ],
             skipped=dict(sorted(collected.skipped.items())),
+            baseline=criteria.baseline.now if criteria.baseline else None,
         ),
-        stores=coverage.stores(evidence, maker.mask),
+        stores=coverage.stores(evidence, maker.mask, every_record=not all(rule.secret for rule in criteria.selected)),
         sessions=coverage.sessions(evidence, maker.mask),
         findings=findings,
         rules=[summary_of(rule) for rule in criteria.rules if rule.id in reported],
-        controls=coverage.controls(criteria.rules, evaluated, findings, gaps),
+        controls=[],
         waived=waivers.waived,
         gaps=gaps,
+        fixed=fixed,
+        unchecked=unchecked,
     )
+    report.controls = controls(criteria.rules, report)
+    return report
+
+
+def _verdict(findings: Sequence[Finding], gaps: Sequence[Gap], criteria: Criteria) -> Verdict:
+    if any(finding.fails for finding in findings):
+        return "fail"
+    return "incomplete" if coverage.hindered(criteria.selected, gaps) else "pass"
 
 
 def summary_of(rule: Rule) -> RuleSummary:

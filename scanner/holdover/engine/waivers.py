@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from holdover.engine.coverage import within
 from holdover.engine.hits import Hit
 from holdover.engine.rules import Rule, covers
 from holdover.model import Fact
@@ -38,12 +39,16 @@ class Waivers:
             return False
         return self._keeps(self._covering("gap", [gap.path]), gap=gap)
 
-    def hits(self, rule: Rule, selected: Sequence[Rule]) -> Iterator[Hit]:
-        """Call this last, when it is known which waivers were used."""
+    def hits(self, rule: Rule, hindered: Sequence[Rule]) -> Iterator[Hit]:
+        """Call this last, when it is known which waivers were used.
+
+        The `hindered` rules were left out or met a gap, so a waiver for one of them may yet be needed.
+        """
         if rule.check == "waivers.expired":
             faulty, fault = self._expired, "expired on {0.expires}"
         else:
-            faulty, fault = [w for w in self._current if w not in self._used and _ran(w, selected)], "matches nothing"
+            unused = (waiver for waiver in self._current if waiver not in self._used)
+            faulty, fault = [waiver for waiver in unused if not _may_be_needed(waiver, hindered)], "matches nothing"
         for waiver in faulty:
             subject = waiver.fingerprint or f"{waiver.rule} in {waiver.path}"
             place = Fact(kind="data", path=shown(str(self._evidence.policy.path)), line=waiver.line)
@@ -70,8 +75,9 @@ class Waivers:
         """A reported path, relative to its target."""
         if container := self._evidence.containers.get(path):
             return container.name
-        return next((path.removeprefix(f"{t}/") for t in self._targets if path.startswith(f"{t}/")), path)
+        return within(path, self._targets) or path
 
 
-def _ran(waiver: Waiver, selected: Sequence[Rule]) -> bool:
-    return waiver.rule in (None, "gap") or any(covers(waiver.rule or "", rule.id) for rule in selected)
+def _may_be_needed(waiver: Waiver, hindered: Sequence[Rule]) -> bool:
+    """A fingerprint with no `rule` beside it could be any rule's."""
+    return any(covers(waiver.rule or "", rule.id) for rule in hindered)

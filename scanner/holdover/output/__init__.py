@@ -1,4 +1,4 @@
-"""Turns a report into text, JSON, SARIF or HTML. Nothing here decides anything."""
+"""Turns a report into text, JSON, SARIF, HTML, Markdown, JUnit XML or CSV. Nothing here decides anything."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from holdover.report import Report
 
 __all__ = ["FORMATS", "escape", "format_for", "render"]
 
-FORMATS = ("text", "json", "sarif", "html")
+FORMATS = ("text", "json", "sarif", "html", "markdown", "junit", "csv")
 
 # The first that fits wins, so `.sarif.json` comes before `.json`.
 _SUFFIXES = {
@@ -18,6 +18,9 @@ _SUFFIXES = {
     ".json": "json",
     ".html": "html",
     ".htm": "html",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".csv": "csv",
 }
 
 
@@ -47,4 +50,16 @@ def render(report: Report, format: str, *, color: bool = False) -> str:
             from holdover.output.html import render_html
 
             return render_html(report)
+        case "markdown":
+            from holdover.output.markdown import render_markdown
+
+            return render_markdown(report)
+        case "junit":
+            from holdover.output.junit import render_junit
+
+            return render_junit(report)
+        case "csv":
+            from holdover.output.csv import render_csv
+
+            return render_csv(report)
     raise UsageError(f"unknown report format `{format}`. Use one of: {', '.join(FORMATS)}")

@@ -12,7 +12,9 @@ _CI_COMMAND = re.compile(r"(?<=(?<!\w):):|(?<=#)#(?=\w{0,20}\[)")
 
 def escape(text: str) -> str:
     r"""Return one harmless line, with control, invisible and CI command characters written as `\x1b` or `\u202e`."""
-    return _CI_COMMAND.sub(lambda found: _spell(found[0]), _NOT_ASCII.sub(_spell_if_unseen, text))
+    if not (text.isascii() and text.isprintable()):
+        text = _NOT_ASCII.sub(_spell_if_unseen, text)
+    return _CI_COMMAND.sub(lambda found: _spell(found[0]), text) if "::" in text or "##" in text else text
 
 
 def _spell_if_unseen(found: re.Match[str]) -> str:

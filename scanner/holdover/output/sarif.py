@@ -25,6 +25,8 @@ MAX_LOCATIONS = 100
 MAX_TAGS = 10
 MAX_DESCRIPTION = 1024
 
+_READABLE = 1000  # nobody reads more results than this by eye, and indentation would double the file
+
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note", "info": "note"}
 _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0", "info": "0.1"}
 _GAP_RULE = {
@@ -34,8 +36,8 @@ _GAP_RULE = {
     "help": {"text": "Remove the cause that the message gives and scan again, or accept it with a `rule: gap` waiver."},
     "defaultConfiguration": {"level": "warning"},
 }
-# Brackets make a link and braces a placeholder.
-_SYNTAX = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+# Brackets make a link and braces a placeholder. The parenthesis is for viewers that do not mind backslashes.
+_SYNTAX = (("](", r"]\x28"), ("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}"))
 
 
 def render_sarif(report: Report) -> str:
@@ -47,7 +49,7 @@ def render_sarif(report: Report) -> str:
     # One place is kept for the result that says how many were left out.
     kept = len(worst_first) if len(worst_first) <= MAX_RESULTS else MAX_RESULTS - 1
     while True:
-        text = to_json(_log(report, worst_first[:kept], left_out=len(worst_first) - kept))
+        text = to_json(_log(report, worst_first[:kept], left_out=len(worst_first) - kept), indented=kept <= _READABLE)
         if not kept or len(text) <= MAX_GZIPPED_BYTES or len(gzip.compress(text.encode(), 1)) <= MAX_GZIPPED_BYTES:
             return text
         kept //= 2
@@ -95,10 +97,12 @@ def _rule(rule: RuleSummary, findings: list[Finding]) -> Json:
 
 
 def _finding(finding: Finding, uri: ToUri) -> Json:
-    first, *others = locations = finding.locations[:MAX_LOCATIONS]
+    locations = finding.locations[:MAX_LOCATIONS]
+    steps = [{**_physical(location, uri), "message": {"text": _describe(location)}} for location in locations]
     # A database has no lines and GitHub no preview of it, so the message has to say where.
-    lines = [_literal(finding.message), _literal(_describe(first))]
-    lines += [f"[{other.role}]({index}): {_literal(_where(other))}" for index, other in enumerate(others, 1)]
+    lines = [_literal(finding.message), steps[0]["message"]["text"]]
+    for index, other in enumerate(locations[1:], 1):
+        lines.append(f"[{other.role}]({index}){steps[index]['message']['text'].removeprefix(other.role)}")
     if more := len(finding.locations) - len(locations):
         lines.append(f"and {wording.count(more, 'more place')}")
     if finding.hint:
@@ -107,25 +111,31 @@ def _finding(finding: Finding, uri: ToUri) -> Json:
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity] if finding.fails else "note",
         "message": {"text": "\n".join(lines)},
-        "locations": [_physical(first, uri)],
+        "locations": [_physical(locations[0], uri)],
         "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
-        "properties": {"confidence": finding.confidence, "fails": finding.fails},
+        "properties": {"confidence": finding.confidence, "fails": finding.fails, "waiver": finding.waiver},
     }
-    if others:
-        result["relatedLocations"] = [{"id": index, **_step(other, uri)} for index, other in enumerate(others, 1)]
-    flow = [{"location": _step(step, uri)} for step in wording.in_flow_order(locations) if step.role != "at"]
+    if finding.status:
+        result["baselineState"] = "new" if finding.status == "new" else "unchanged"
+    if len(steps) > 1:
+        result["relatedLocations"] = [{"id": index, **step} for index, step in enumerate(steps[1:], 1)]
+    flow = [
+        {"location": step}
+        for role in ("source", "via", "sink")
+        for location, step in zip(locations, steps, strict=True)
+        if location.role == role
+    ]
     if len(flow) > 1:
         result["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
     return result
 
 
 def _gap(gap: Gap, uri: ToUri) -> Json:
-    where = ", ".join(filter(None, [wording.place(gap), gap.selector and wording.clip(gap.selector)]))
     identity = ascii((uri(gap.path), gap.selector, gap.line, gap.reason))
     return {
         "ruleId": "gap",
         "level": "warning",
-        "message": {"text": _literal(f"Gap in {where}: {wording.gap_reason(gap)}")},
+        "message": {"text": _literal(f"Gap in {wording.gap_place(gap)}: {wording.gap_reason(gap)}")},
         "locations": [_physical(gap, uri)],
         "partialFingerprints": {"primaryLocationLineHash": hashlib.sha256(identity.encode()).hexdigest()[:32]},
     }
@@ -137,17 +147,9 @@ def _physical(where: Location | Gap, uri: ToUri) -> Json:
     return {"physicalLocation": {"artifactLocation": {"uri": uri(where.path)}, "region": region}}
 
 
-def _step(location: Location, uri: ToUri) -> Json:
-    return {**_physical(location, uri), "message": {"text": _literal(_describe(location))}}
-
-
 def _describe(location: Location) -> str:
-    return f"{location.role}: {_where(location)}"
-
-
-def _where(location: Location) -> str:
-    selector = location.selector and wording.clip(location.selector)
-    return ", ".join(filter(None, [wording.place(location), selector, wording.holder(location), location.time]))
+    quoted = f", “{location.excerpt}”" if location.excerpt else ""
+    return _literal(f"{location.role}: {wording.whereabouts(location)}{quoted}")
 
 
 def _prose(text: str) -> str:
@@ -155,5 +157,7 @@ def _prose(text: str) -> str:
 
 
 def _literal(text: str) -> str:
-    # The parenthesis is spelt out for viewers that look for links without minding backslashes.
-    return escape(text).replace("](", r"]\x28").translate(_SYNTAX)
+    text = escape(text)
+    for syntax, plain in _SYNTAX:  # many times faster than `translate`
+        text = text.replace(syntax, plain)
+    return text

@@ -25,7 +25,17 @@ _ROLE_LABELS = {"at": "    at      ", "source": "    source  ", "via": "  → vi
 def render_text(report: Report, color: bool) -> str:
     failing = wording.by_rule(report, (finding for finding in report.findings if finding.fails))
     sections = [_rule(rule, findings) for rule, findings in failing]
-    sections += [_lesser(report), _gaps(report), _waived(report), _summary(report)]
+    baselined = [finding for finding in report.findings if finding.baselined]
+    lesser = [finding for finding in report.findings if not (finding.fails or finding.baselined)]
+    sections += [
+        _briefly(report, baselined, "Still open", "in the baseline, so they do not fail the scan"),
+        _briefly(report, lesser, "To review", f"below {wording.threshold(report)}, so they do not fail the scan"),
+        _gone(report.fixed, "Fixed", "in the baseline, and gone"),
+        _gone(report.unchecked, "Not checked", "in the baseline, and this scan could not have found them"),
+        _gaps(report),
+        _waived(report),
+        _summary(report),
+    ]
     text = "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
     # Scanned text is escaped by now, so the only styles are ours.
     return text if color else click.unstyle(text)
@@ -44,27 +54,40 @@ def _rule(rule: RuleSummary, findings: list[Finding]) -> Iterator[str]:
 def _finding(finding: Finding) -> Iterator[str]:
     yield _fill("  ", finding.message.split(" "))
     for location in wording.in_flow_order(finding.locations[:MAX_LOCATIONS]):
-        yield _location(location)
+        yield from _location(location)
     if (more := len(finding.locations) - MAX_LOCATIONS) > 0:
         yield f"    … and {wording.count(more, 'more place')}"
     hint = f"ends in {finding.hint}" if finding.hint else ""
-    notes = [hint, f"{finding.confidence} confidence", f"fingerprint {finding.fingerprint}"]
-    yield click.style(_fill("    ", notes, gap="  "), dim=True)
+    doubt = "" if finding.confidence == "high" else f"{finding.confidence} confidence"
+    if hint or doubt:
+        yield click.style(_fill("    ", [hint, doubt], gap="  "), dim=True)
+    if finding.waiver:
+        yield click.style(_fill("    ", [finding.waiver]), dim=True)
 
 
-def _location(location: Location) -> str:
+def _location(location: Location) -> Iterator[str]:
     parts = [wording.place(location), wording.holder(location), location.time or "", location.selector or ""]
-    return _fill(_ROLE_LABELS[location.role], parts, gap="  ")
+    label = _ROLE_LABELS[location.role]
+    yield _fill(label, parts, gap="  ")
+    if location.excerpt:
+        yield _fill(" " * len(label), f"“{location.excerpt}”".split(" "))
 
 
-def _lesser(report: Report) -> Iterator[str]:
-    groups = wording.by_rule(report, (finding for finding in report.findings if not finding.fails))
-    if groups:
-        yield _heading("To review", f"below {wording.threshold(report)}, so they do not fail the scan")
-    for rule, findings in groups:
-        places = list(dict.fromkeys(wording.place(finding.locations[0]) for finding in findings))
-        lead = f"  {findings[0].severity} {escape(rule.id)}  "
-        yield _fill(lead, f"{rule.title} ({len(findings):,}): {_some(places)}".split(" "), indent=4)
+def _briefly(report: Report, findings: list[Finding], name: str, meaning: str) -> Iterator[str]:
+    if findings:
+        yield _heading(name, meaning)
+    for rule, members in wording.by_rule(report, findings):
+        places = list(dict.fromkeys(wording.place(finding.locations[0]) for finding in members))
+        lead = f"  {members[0].severity} {escape(rule.id)}  "
+        yield _fill(lead, f"{rule.title} ({len(members):,}): {_some(places)}".split(" "), indent=4)
+
+
+def _gone(findings: list[Finding], name: str, meaning: str) -> Iterator[str]:
+    if findings:
+        yield _heading(name, meaning)
+    for finding in findings[:MAX_LISTED]:
+        yield _fill("  ", [wording.subject(finding), wording.holder(finding.locations[0])], gap="  ", indent=4)
+    yield from _rest(findings)
 
 
 def _gaps(report: Report) -> Iterator[str]:
@@ -80,21 +103,22 @@ def _waived(report: Report) -> Iterator[str]:
     if report.waived:
         yield _heading("Waived", "accepted by the policy")
     for waived in report.waived[:MAX_LISTED]:
-        terms = ", ".join(filter(None, [waived.owner, waived.expires and f"until {waived.expires}"]))
-        sentence = f"{wording.waived_subject(waived)}: {waived.reason}" + (terms and f" ({terms})")
+        sentence = f"{wording.waived_subject(waived)}: {wording.waived_reason(waived)}"
         yield _fill("  ", sentence.split(" "), indent=4)
     yield from _rest(report.waived)
 
 
 def _summary(report: Report) -> Iterator[str]:
+    if any(finding.fails and finding.waiver for finding in report.findings):
+        yield "To waive a finding, paste its `- {fingerprint: …}` line under `waivers:` in the policy."
     sentences = [wording.coverage(report)]
-    if unattributed := [store.path for store in report.stores if not store.attributed]:
+    if unattributed := list(dict.fromkeys(store.path for store in report.stores if not store.attributed)):
         sentences.append(f"No attribution to sessions: {_some(unattributed)}.")
     if report.run.skipped:
         sentences.append(f"Skipped: {wording.skipped(report)}.")
-    if report.run.not_evaluated:
-        sentences.append(f"Not evaluated: {_some([entry.rule for entry in report.run.not_evaluated])}.")
     yield _fill("", " ".join(sentences).split(" "))
+    if report.run.not_evaluated:
+        yield _fill("", f"Not evaluated: {wording.not_evaluated(report)}.".split(" "))
     yield f"{_badge(report.verdict)}: {wording.verdict_reason(report)}"
 
 

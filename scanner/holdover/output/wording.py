@@ -1,11 +1,13 @@
 """The phrases and the order that the formats share. Nothing here is escaped yet."""
 
+from collections import Counter
 from collections.abc import Iterable
 
-from holdover.report import Finding, Gap, Location, Report, RuleSummary, Waived
+from holdover.report import NOT_SELECTED, Control, Finding, Gap, Location, Report, RuleSummary, Waived
 
 _FLOW_ORDER = ("source", "via", "sink", "at")
 _MAX_FIELD = 400
+_MAX_PLACES = 10
 
 
 def count(number: int, noun: str) -> str:
@@ -50,14 +52,96 @@ def holder(location: Location) -> str:
     return f"session {clip(location.session)}" + (who and f" ({who})")
 
 
+def whereabouts(location: Location) -> str:
+    selector = location.selector and clip(location.selector)
+    return ", ".join(filter(None, [place(location), selector, holder(location), location.time]))
+
+
+def gap_place(gap: Gap) -> str:
+    return ", ".join(filter(None, [place(gap), gap.selector and clip(gap.selector)]))
+
+
+def details(finding: Finding) -> list[str]:
+    """A finding in full, as plain lines."""
+    lines = [finding.message]
+    for location in in_flow_order(finding.locations[:_MAX_PLACES]):
+        lines.append(f"{location.role}: {whereabouts(location)}")
+        if location.excerpt:
+            lines.append(f"  “{location.excerpt}”")
+    if (more := len(finding.locations) - _MAX_PLACES) > 0:
+        lines.append(f"and {count(more, 'more place')}")
+    if finding.hint:
+        lines.append(f"The value ends in {finding.hint}")
+    if age := history(finding):
+        lines.append(age)
+    return lines + ([f"To waive it, add under waivers: {finding.waiver}"] if finding.waiver else [])
+
+
+def history(finding: Finding) -> str:
+    """Empty without a baseline."""
+    if finding.status is None:
+        return ""
+    return f"{'new' if finding.status == 'new' else 'still open'}, first seen {(finding.first_seen or '')[:10]}"
+
+
+def size(number: float) -> str:
+    unit = "B"
+    for larger in ("kB", "MB", "GB", "TB"):
+        if number >= 1000:
+            number, unit = number / 1000, larger
+    return f"{number:.{int(unit != 'B')}f} {unit}"
+
+
+def control_status(control: Control) -> str:
+    """A pass is called one only when nothing qualifies it."""
+    qualified = control.waived or control.to_review or len(control.evaluated) < len(control.rules)
+    return "pass, with limits" if control.status == "pass" and qualified else control.status.replace("_", " ")
+
+
+def control_findings(control: Control) -> str:
+    counts = {
+        "failing": control.failing,
+        "in the baseline": control.baselined,
+        "waived": control.waived,
+        "to review": control.to_review,
+    }
+    return ", ".join(f"{number:,} {kind}" for kind, number in counts.items() if number)
+
+
+def not_evaluated(report: Report) -> str:
+    """Such as `12 rules need a policy entry, 1 had nothing to judge`."""
+    causes = Counter(_cause(entry.reason) for entry in report.run.not_evaluated)
+    return ", ".join(
+        f"{f'{number:,}' if index else count(number, 'rule')} {forms[number > 1]}"
+        for index, (forms, number) in enumerate(causes.most_common())
+    )
+
+
+def _cause(reason: str) -> tuple[str, str]:
+    if reason == NOT_SELECTED:
+        return "was not selected", "were not selected"
+    if reason.startswith(("no store ", "the policy ")):
+        return "needs a policy entry", "need a policy entry"
+    return "had nothing to judge", "had nothing to judge"
+
+
 def gap_reason(gap: Gap) -> str:
     return clip(gap.reason) + (f" (affects {', '.join(gap.affects)})" if gap.affects else "")
 
 
+def subject(finding: Finding) -> str:
+    return f"{finding.rule} at {place(finding.locations[0])}"
+
+
 def waived_subject(waived: Waived) -> str:
     if waived.finding:
-        return f"{waived.finding.rule} at {place(waived.finding.locations[0])}"
+        return subject(waived.finding)
     return f"gap at {place(waived.gap)}" if waived.gap else ""
+
+
+def waived_reason(waived: Waived) -> str:
+    terms = ", ".join(filter(None, [waived.owner, waived.expires and f"until {waived.expires}"]))
+    return waived.reason + (terms and f" ({terms})")
 
 
 def coverage(report: Report) -> str:
@@ -79,13 +163,20 @@ def threshold(report: Report) -> str:
 
 def verdict_reason(report: Report) -> str:
     failing = sum(finding.fails for finding in report.findings)
-    lesser = len(report.findings) - failing
+    baselined = sum(finding.baselined for finding in report.findings)
+    lesser = len(report.findings) - failing - baselined
     if failing:
-        parts = [f"{count(failing, 'finding')} to fix"]
+        parts = [f"{count(failing, 'new finding' if report.run.baseline else 'finding')} to fix"]
     elif report.verdict == "incomplete":
         parts = ["not everything was read" if report.gaps else "nothing was found to read"]
     else:
-        parts = ["nothing to fix"]
+        parts = ["nothing new" if report.run.baseline else "nothing to fix"]
+    if baselined:
+        parts.append(f"{baselined:,} still open")
+    if report.fixed:
+        parts.append(f"{len(report.fixed):,} fixed")
+    if report.unchecked:
+        parts.append(f"{len(report.unchecked):,} not checked")
     if lesser:
         parts.append(f"{lesser:,} to review")
     if report.gaps:

@@ -1,0 +1,101 @@
+"""What a report says about each control of a standard. What was not evaluated never passes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import yaml
+
+from holdover.engine.coverage import affects
+from holdover.engine.rules import Rule, covers
+from holdover.levels import rank
+from holdover.report import NOT_SELECTED, Control, Report
+from holdover.resources import resource
+
+# These families judge sessions and their records, so a file in no known format gives them nothing to look at.
+_OF_AGENT_STATE = ("leak", "scope", "trust", "integrity")
+
+
+def controls(rules: Sequence[Rule], report: Report) -> list[Control]:
+    by_control = defaultdict(list)
+    for rule in rules:
+        for control in rule.controls:
+            by_control[control].append(rule)
+    tally = _Tally(report)
+    return [tally.control(control, by_control[control]) for control in sorted(by_control, key=_natural)]
+
+
+class _Tally:
+    def __init__(self, report: Report) -> None:
+        self._not_evaluated = {entry.rule: entry.reason for entry in report.run.not_evaluated}
+        self._sessions = len(report.sessions)
+        self._all_records = sum(store.records for store in report.stores)
+        self._agent_records = sum(store.records for store in report.stores if store.attributed)
+        # A waived gap is as unread as any other.
+        gaps = [*report.gaps, *(one.gap for one in report.waived if one.gap)]
+        self._gap_kinds = {gap.affects: gap for gap in gaps}
+        self._gaps = Counter(gap.affects for gap in gaps)
+        self._failing = Counter(finding.rule for finding in report.findings if finding.fails)
+        self._baselined = Counter(finding.rule for finding in report.findings if finding.baselined)
+        self._to_review = Counter(finding.rule for finding in report.findings) - self._failing - self._baselined
+        self._waived = Counter(one.finding.rule for one in report.waived if one.finding)
+
+    def control(self, id: str, rules: list[Rule]) -> Control:
+        ran = [rule for rule in rules if not self._why_not(rule)]
+        gaps = sum(self._gaps[kind] for kind, gap in self._gap_kinds.items() if any(affects(gap, r) for r in ran))
+        failing, baselined, waived, to_review = (
+            sum(counter[rule.id] for rule in rules)
+            for counter in (self._failing, self._baselined, self._waived, self._to_review)
+        )
+        reason = self._shortfall(id, rules, ran) or ("not everything was read" if gaps else None)
+        return Control(
+            id=id,
+            title=_catalogue().get(id, ""),
+            rules=[rule.id for rule in rules],
+            # A baseline opens the gate, but the fault is still there.
+            status="fail" if failing or baselined else "not_evaluated" if reason else "pass",
+            edition=next((name for start, name in _catalogue()["editions"].items() if id.startswith(start)), None),
+            reason=reason,
+            evaluated=[rule.id for rule in ran],
+            records=max(map(self._records, ran), default=0),
+            gaps=gaps,
+            failing=failing,
+            baselined=baselined,
+            waived=waived,
+            to_review=to_review,
+        )
+
+    def _shortfall(self, id: str, rules: list[Rule], ran: list[Rule]) -> str | None:
+        main = _catalogue()["main_rules"].get(id, "")
+        missing = [rule for rule in rules if self._why_not(rule) == NOT_SELECTED and not _is_advice(rule)]
+        if not any(covers(main, rule.id) for rule in ran):
+            missing = [rule for rule in rules if covers(main, rule.id)]
+            if not missing:
+                return f"{main} did not run"
+        return f"{missing[0].id} did not run: {self._why_not(missing[0])}" if missing else None
+
+    def _why_not(self, rule: Rule) -> str | None:
+        if rule.id in self._not_evaluated:
+            return self._not_evaluated[rule.id]
+        if rule.family == "leak" and self._sessions < 2:
+            return "a leak takes two sessions"
+        return None if self._records(rule) else "no record of its kind was found"
+
+    def _records(self, rule: Rule) -> int:
+        return self._agent_records if rule.family in _OF_AGENT_STATE else self._all_records
+
+
+def _is_advice(rule: Rule) -> bool:
+    return rank(rule.severity) < rank("medium")
+
+
+def _natural(id: str) -> tuple[bool, str]:
+    """NIST first, and AC-3 before AC-12."""
+    return not id.startswith("NIST"), re.sub(r"\d+", lambda number: number[0].zfill(8), id)
+
+
+@cache
+def _catalogue() -> dict[str, Any]:
+    return dict(yaml.load(resource("rules/controls.yaml").read_bytes(), yaml.CSafeLoader))
