@@ -1,0 +1,38 @@
+"""`holdover init`."""
+
+from pathlib import Path
+
+import click
+
+from holdover.cli import options, terminal
+from holdover.errors import UsageError
+
+
+@click.command("init", short_help="Draft a policy from the agent state that is there.")
+@options.targets
+@click.option("--output", "-o", type=click.Path(path_type=Path), metavar="FILE", help="Write the draft to a new file.")
+@options.now
+@options.jobs
+def command(targets: tuple[str, ...], output: Path | None, now: str | None, jobs: int | None) -> None:
+    """Print a commented policy that declares each store in the targets, or in the current folder.
+
+    The draft waives nothing. Whatever could hide a finding is left as a comment for you to decide.
+
+    \b
+    Example:
+      holdover init state -o holdover.yaml
+    """
+    from holdover.api import as_time
+    from holdover.drafting import draft_policy
+
+    if output:
+        terminal.check_writable(output)
+        if output.exists():
+            raise UsageError(f"{output} exists. Name a new file, or leave out -o to print the draft.")
+    draft = draft_policy(targets or ["."], as_time(now), folder=output.parent if output else Path(), jobs=jobs)
+    if output:
+        terminal.save(output, draft.text)
+    else:
+        terminal.show(draft.text)
+    for warning in draft.warnings:
+        click.echo(f"holdover: {warning}", err=True)
