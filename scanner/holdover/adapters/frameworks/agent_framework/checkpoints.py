@@ -1,0 +1,93 @@
+"""Workflow checkpoints: all runs in one folder, and no run id. A session is a chain, named after its root."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.frameworks.agent_framework.messages import RESPONSE, approvals, standing_grants, translate
+from holdover.adapters.frameworks.folders import folder_index, json_object, store_above
+from holdover.adapters.frameworks.langgraph.approvals import _is_yes
+from holdover.adapters.frameworks.saved import Saved, at, check_version
+from holdover.decoding.embedded import from_base64
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.pickle import decode_pickle
+from holdover.errors import Unreadable
+from holdover.model import Approval, Checkpoint, Note, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_KEYS = ("workflow_name", "graph_signature_hash", "checkpoint_id", "previous_checkpoint_id")
+
+
+def _chains(folder: Path) -> tuple[dict[str, str], set[str | None]]:
+    """Each checkpoint's root, and the checkpoints that have a successor."""
+    checkpoints = (json_object(folder, path.name) for path in sorted(folder.glob("*.json")))
+    parents = {str(one.get("checkpoint_id")): as_text(one.get("previous_checkpoint_id")) for one in checkpoints}
+    roots: dict[str, str] = {}
+    for id in parents:
+        walked: dict[str, None] = {}
+        while id not in roots and id not in walked and (parent := parents.get(id)):
+            walked[id], id = None, parent
+        roots |= dict.fromkeys([*walked, id], roots.get(id, id))
+    return roots, set(parents.values())
+
+
+def _unpickled(value: Any, reading: Reading) -> Any:
+    """Whatever JSON cannot hold is a pickle in base64, and that includes every message in flight."""
+    if isinstance(value, list):
+        return [_unpickled(item, reading) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if encoded := as_text(value.get("__pickled__")):
+        try:
+            held = decode_pickle(from_base64(encoded.encode()))
+        except (Unreadable, ValueError) as error:
+            reading.gap_once("a pickled value is damaged")
+            return [error.partial if isinstance(error, PartlyRead) else None, value]
+        return held if value.keys() <= {"__pickled__", "__type__"} else [held, value]
+    return {key: _unpickled(child, reading) for key, child in value.items()}
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    reading.container.records += 1
+    check_version(file.document.get("version"), "1", reading)
+    checkpoint = _unpickled(file.document, reading)
+    step = Checkpoint(id=str(file.document["checkpoint_id"]), parent=as_text(file.document["previous_checkpoint_id"]))
+    roots, continued = folder_index(file, reading, _chains)
+    live, state = step.id not in continued, as_dict(checkpoint.get("state"))
+    session = reading.session(roots.get(step.id, step.id), within=store_above(reading))
+    saved = Saved(session, reading, fields=state, written=checkpoint.get("timestamp"), translate=translate)
+    in_flight = [message for sent in as_dict(checkpoint.get("messages")).values() for message in as_list(sent)]
+    for approval in _approvals(checkpoint, in_flight):
+        # Earlier checkpoints go on showing a request after it was answered.
+        if live or approval.stage != "standing":
+            approval.open = approval.open and live
+            yield saved.approval(approval, f"approvals[{approval.id}]")
+    yield from saved.messages_in(checkpoint.get("messages"), "messages")
+    for message in in_flight:
+        if at(message, "data") and at(message, "data", "type") != RESPONSE:
+            from_caller = str(message.get("source_id")).startswith("internal:")
+            yield saved.text(message["data"], "messages", "user" if from_caller else "unknown")
+    yield from saved.messages_in(state, "state")
+    own_fields = {name: state.pop(name) for name in list(state) if not str(name).startswith("_")}
+    yield from saved.state(own_fields, "state", live=live)
+    misplaced = file.place.stem != step.id and len(file.place.stem) == len(step.id)
+    yield saved.rest(checkpoint, step=step, notes=(Note("misplaced", "checkpoint"),) if misplaced else ())
+
+
+def _approvals(checkpoint: dict[str, Any], in_flight: list[Any]) -> Iterator[Approval]:
+    for id, event in as_dict(checkpoint.get("pending_request_info_events")).items():
+        yield Approval(stage="requested", id=id, tool=as_text(at(event, "data", "function_call", "name")))
+    for message in in_flight:
+        if request := at(message, "original_request_info_event"):
+            answer = message.get("data")
+            if at(answer, "type") == RESPONSE:
+                yield from approvals([at(request, "data"), answer])
+            else:
+                yield Approval(stage="granted" if _is_yes([answer]) else "refused", id=str(at(request, "_request_id")))
+    for executor in as_dict(at(checkpoint, "state", "_executor_state")).values():
+        yield from standing_grants(at(executor, "agent_session", "state"))
+
+
+ADAPTER = FileAdapter(format="agent-framework", recognises=lambda file: file.has_keys(*_KEYS), read=_read)

@@ -1,0 +1,85 @@
+"""FileSessionStore and FileHistoryProvider, in JSON or MessagePack. Neither stores a time."""
+
+import base64
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_list, json_lines
+from holdover.adapters.frameworks.agent_framework.messages import approvals, contents_of, standing_grants, translate
+from holdover.adapters.frameworks.folders import folder_name, store_above
+from holdover.adapters.frameworks.saved import Saved, at, check_version
+from holdover.decoding.msgpack import decode_msgpack
+from holdover.model import Record, Session
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_ENCODED_NAME = re.compile(r"~session-((?:[a-z2-7]{8})*(?:[a-z2-7]{2}|[a-z2-7]{4,5}|[a-z2-7]{7})?)")
+_USUAL_FOLDER = re.compile(r"histor|session", re.IGNORECASE)
+_PACKED_SESSION = re.compile(rb"[\x80-\x8f]\xa4type\xa7session\xaasession_id")
+_PACKED_HISTORY = re.compile(rb".{4}[\x80-\x8f]\xa4type\xa7message\xa4role", re.DOTALL)
+
+
+def _session(file: File, reading: Reading) -> Session:
+    """The name is the id. `history/a.jsonl` and `sessions/a.json` are one session; `alice/a` and `bob/a` are two."""
+    id = file.place.stem
+    if encoded := _ENCODED_NAME.fullmatch(id):
+        id = base64.b32decode(encoded[1] + "=" * (-len(encoded[1]) % 8), casefold=True).decode(errors="replace")
+    store_above(reading)
+    return reading.session(id, within=folder_name(reading, 2 if _USUAL_FOLDER.match(file.place.parent.name) else 1))
+
+
+def _stored_session(stored: Any, file: File, reading: Reading) -> Iterator[Record]:
+    reading.container.records += 1
+    check_version(stored.get("version", 1), "1", reading)
+    state = stored.get("state")
+    saved = Saved(_session(file, reading), reading, fields=state, translate=translate)
+    pending = as_list(at(state, "tool_approval", "pending_approval_requests"))
+    for approval in (*approvals(pending + contents_of(at(state, "in_memory", "messages"))), *standing_grants(state)):
+        yield saved.approval(approval, f"state.tool_approval[{approval.id}]")
+    # The framework's own approval state is not an application's field.
+    yield saved.rest(state.pop("tool_approval", None) if isinstance(state, dict) else None, "state.tool_approval")
+    yield from saved.state(state, "state")
+    yield saved.rest(stored)
+
+
+def _history(messages: Iterator[tuple[int, Any]], file: File, reading: Reading) -> Iterator[Record]:
+    saved = Saved(_session(file, reading), reading, translate=translate)
+    contents = []
+    for number, message in messages:
+        contents += [content for content in contents_of([message]) if at(content, "type") != "text"]
+        yield from saved.message(message, None, line=number)
+    for approval in approvals(contents):
+        yield saved.approval(approval, f"approvals[{approval.id}]")
+
+
+def _packed_messages(file: File, reading: Reading) -> Iterator[tuple[int, Any]]:
+    with file.local.open("rb") as stream:
+        while length := stream.read(4):
+            reading.container.records += 1
+            yield reading.container.records, decode_msgpack(stream.read(min(int.from_bytes(length), file.size)))
+
+
+def _is_session(file: File) -> bool:
+    return file.has_keys("session_id", "service_session_id", "state") and file.document.get("type") == "session"
+
+
+def _recognises(file: File) -> bool:
+    return (
+        _is_session(file)
+        or any(line.get("type") == "message" and translate(line) for line in file.first_lines)
+        or bool(_PACKED_SESSION.match(file.raw_head) or _PACKED_HISTORY.match(file.raw_head))
+    )
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    if _PACKED_HISTORY.match(file.raw_head):
+        return _history(_packed_messages(file, reading), file, reading)
+    if _PACKED_SESSION.match(file.raw_head):
+        return _stored_session(decode_msgpack(file.data), file, reading)
+    if _is_session(file):
+        return _stored_session(file.document, file, reading)
+    return _history(json_lines(file, reading), file, reading)
+
+
+ADAPTER = FileAdapter(format="agent-framework", recognises=_recognises, read=_read)

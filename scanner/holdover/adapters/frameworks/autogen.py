@@ -1,0 +1,59 @@
+"""What AutoGen's `save_state` returns. It names no session, so the file's name stands for one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.frameworks.saved import Saved, call_block, check_version, result_block, taken
+from holdover.adapters.memories import stamp
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+
+_RESULTS = ("FunctionExecutionResultMessage", "ToolCallExecutionEvent")
+_CALLS = ("AssistantMessage", "ToolCallRequestEvent")
+# A summary repeats tool output, and a memory query holds what was recalled. Both bear the agent's name.
+_INJECTED = ("SystemMessage", "ToolCallSummaryMessage", "MemoryQueryEvent")
+
+
+def _translate(message: dict[str, Any]) -> dict[str, Any] | None:
+    kind, content = as_text(message.get("type")) or "", message.get("content")
+    if "content" not in message or not kind.endswith(("Message", "Event")):
+        return None
+    parts = [as_dict(part) for part in as_list(content)]
+    if kind in _RESULTS:
+        content = [result_block(p.get("call_id"), p.get("content"), failed=p.get("is_error") is True) for p in parts]
+    elif kind in _CALLS and parts:
+        content = [call_block(part.get("id"), part.get("name"), part.get("arguments")) for part in parts]
+    # Another agent's words are a `UserMessage` too.
+    role = "system" if kind in _INJECTED else "user" if message.get("source") == "user" else "assistant"
+    blocks = content if isinstance(content, list) else [content]
+    return {"role": role, "id": message.get("id"), "content": [message.get("thought"), *blocks]}
+
+
+def _recognises(file: File) -> bool:
+    return file.has_keys("type", "version") and str(file.document["type"]).endswith(("AgentState", "TeamState"))
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    state = file.document
+    reading.container.records += 1
+    check_version(state["version"], "1", reading)
+    messages = list(taken(state, "", lambda item: _translate(item) is not None))
+    # The team's thread has the times, so it comes before the members' copies.
+    messages.sort(key=lambda found: "created_at" not in found[2])
+    named = [state, *(message.get("metadata") for _, _, message in messages)]
+    saved = Saved(
+        reading.session(file.place.stem),
+        reading,
+        fields=next((fields for fields in named if reading.identify(fields)[0]), None),
+        written=max((as_text(message.get("created_at")) or "" for _, _, message in messages), default=None),
+        translate=_translate,
+    )
+    for holder, selector, message in messages:
+        when = stamp(message["created_at"]) if "created_at" in message else {}
+        yield from saved.message(message, selector, holder=holder, **when)
+    yield saved.rest(state)
+
+
+ADAPTER = FileAdapter(format="autogen", recognises=_recognises, read=_read)

@@ -1,0 +1,1 @@
+"""CrewAI's flows and crews."""

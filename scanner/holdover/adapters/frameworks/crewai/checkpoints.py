@@ -1,0 +1,95 @@
+"""Checkpoint files. Each holds every crew and flow that its process had run, not only the one being saved."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.frameworks.crewai.tasks import task_records
+from holdover.adapters.frameworks.folders import folder_index, folder_name, json_object, store_above
+from holdover.adapters.frameworks.langgraph.approvals import _is_yes
+from holdover.adapters.frameworks.saved import Saved, at, check_version
+from holdover.model import Approval, Checkpoint, Record
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.times import parse_time
+
+_STATE = {"crew": "checkpoint_inputs", "flow": "checkpoint_state"}
+
+
+def _runs(checkpoint: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Its crews and flows by id, in the order that they began. An agent's inner loop is not a run."""
+    return {
+        str(entity.get("id") or at(entity, "checkpoint_state", "id")): entity
+        for entity in map(as_dict, as_list(checkpoint.get("entities")))
+        if as_text(entity.get("entity_type")) in _STATE and not entity.get("executor_type")
+    }
+
+
+def _written(checkpoint: dict[str, Any], name: str) -> float | None:
+    """The name has whole seconds only."""
+    events = as_dict(at(checkpoint, "event_record", "nodes")).values()
+    times = (parse_time(at(event, "event", "timestamp")) for event in events)
+    return max(filter(None, times), default=None) or parse_time(name.partition("_")[0])
+
+
+def _newest(folder: Path) -> dict[tuple[str, str], str]:
+    """For the run being saved and each run saved with it, the last file that holds the pair."""
+    found = []
+    for path in folder.glob("*.json"):
+        checkpoint = json_object(folder, path.name)
+        found.append((_written(checkpoint, path.name) or 0, path.name, list(_runs(checkpoint))))
+    return {(ids[-1], id): name for _, name, ids in sorted(found) for id in ids}
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    checkpoint = file.document
+    reading.container.records += 1
+    check_version(checkpoint["crewai_version"], "1", reading)
+    store_above(reading, 2)
+    runs, written = _runs(checkpoint), _written(checkpoint, file.place.name)
+    newest = folder_index(file, reading, _newest)
+    own_id = next(reversed(runs), file.place.stem)
+
+    def saved_as(id: str) -> Saved:
+        run = runs.get(id, {})
+        session = reading.session(id, within=folder_name(reading, 3))  # as flow_states.db beside the checkpoints does
+        return Saved(session, reading, fields=run and run.get(_STATE[run["entity_type"]]), written=written)
+
+    own = saved_as(own_id)
+    for id, run in runs.items():
+        kind = run["entity_type"]
+        selector, live = f"entities[{id}]", newest.get((own_id, id), file.local.name) == file.local.name
+        saved = own if id == own_id else saved_as(id)
+        if saved is not own:
+            # Restoring the checkpoint loads this with it, whoever's it is.
+            yield Record(
+                kind="state",
+                selector=f"{selector}.{_STATE[kind]}",
+                name=f"{kind} {id}",
+                status="live" if live else "superseded",
+                value=dict(as_dict(run.get(_STATE[kind]))),
+                **own.place,
+            )
+        yield from _run_records(run, selector, saved, live=live and saved is own)
+    step = Checkpoint(id=file.place.stem.partition("_p-")[0], parent=as_text(checkpoint.get("parent_id")))
+    yield own.rest(checkpoint, step=step)
+
+
+def _run_records(run: dict[str, Any], selector: str, saved: Saved, *, live: bool) -> Iterator[Record]:
+    key = _STATE[run["entity_type"]]
+    is_crew = run["entity_type"] == "crew"
+    yield from saved.state(run.get(key), f"{selector}.{key}", origin="user" if is_crew else "unknown", live=live)
+    for task in as_list(run.get("tasks")):
+        yield from task_records(at(task, "output"), f"{selector}.tasks[{at(task, 'id')}].output", saved)
+    if outputs := run.get("checkpoint_method_outputs"):
+        yield saved.text(outputs, f"{selector}.checkpoint_method_outputs", "unknown")
+    for answer in as_list(run.get("human_feedback_history")):
+        method, granted = as_text(at(answer, "method_name")), _is_yes([at(answer, "outcome") or at(answer, "feedback")])
+        approval = Approval(stage="granted" if granted else "refused", id=method or "feedback", tool=method, open=False)
+        yield saved.approval(approval, f"{selector}.human_feedback_history")
+    yield saved.rest(dict(run), selector)
+    run.clear()
+
+
+ADAPTER = FileAdapter(format="crewai", recognises=lambda file: file.has_keys("crewai_version", "entities"), read=_read)

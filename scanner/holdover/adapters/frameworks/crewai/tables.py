@@ -1,0 +1,93 @@
+"""Flow states, the flows that wait for a person, and the last kickoff's task outputs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import structs
+
+from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.frameworks.crewai.tasks import task_records
+from holdover.adapters.frameworks.folders import folder_name
+from holdover.adapters.frameworks.saved import Saved, at
+from holdover.decoding.values import pack
+from holdover.model import Approval, Checkpoint, Note, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_OUTPUTS = "latest_kickoff_task_outputs"
+_TABLES = {
+    "flow_states": ("id", "flow_uuid", "method_name", "timestamp", "state_json"),
+    "pending_feedback": ("id", "flow_uuid", "context_json", "state_json", "created_at"),
+    _OUTPUTS: ("task_id", "task_key", "expected_output", "output", "task_index", "inputs", "was_replayed", "timestamp"),
+}
+
+
+def _claims(database: Database) -> Claims:
+    return {table: columns for table, columns in _TABLES.items() if has_columns(database, table, *columns)}
+
+
+def _rows(
+    database: Database, table: str, reading: Reading, *json_columns: str, **selection: Any
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    for row in database.rows(table, columns=_TABLES[table], **selection):
+        reading.container.records += 1
+        selector = f"{table}[{row[_TABLES[table][0]]}]"
+        yield selector, row | {column: stored_json(row[column], reading, selector) for column in json_columns}
+
+
+def _flow(flow: object, database: Database, reading: Reading) -> Iterator[Record]:
+    """Every row repeats the state, so a field counts when it changes."""
+    session = reading.session(flow, within=folder_name(reading))
+    latest: dict[bytes, Record] = {}
+    parent = None
+    for selector, row in _rows(database, "flow_states", reading, "state_json", where={"flow_uuid": flow}, order=["id"]):
+        state = row["state_json"]
+        saved = Saved(session, reading, fields=state, written=row["timestamp"])
+        notes = (Note("misplaced", "flow"),) if str(at(state, "id") or flow) != session.id else ()
+        # The first row holds the caller's inputs.
+        records = saved.state(state, f"{selector}.state_json", origin="unknown" if parent else "user")
+        current = {pack([record.name, record.value, record.text]): record for record in records}
+        yield from (structs.replace(old, status="superseded") for key, old in latest.items() if key not in current)
+        latest = {key: latest.get(key, record) for key, record in current.items()}
+        yield saved.rest(row, selector, step=Checkpoint(id=str(row["id"]), parent=parent), notes=notes)
+        parent = str(row["id"])
+    yield from latest.values()
+
+
+def _pending(database: Database, reading: Reading) -> Iterator[Record]:
+    """Resuming deletes the row, so each is an open request."""
+    for selector, row in _rows(database, "pending_feedback", reading, "context_json", "state_json"):
+        session = reading.session(row["flow_uuid"], within=folder_name(reading))
+        saved = Saved(session, reading, fields=row["state_json"], written=row["created_at"])
+        context = as_dict(row["context_json"])
+        method = as_text(context.get("method_name"))
+        yield saved.approval(Approval(stage="requested", id=method or "feedback", tool=method), selector)
+        shown = [context.get("method_output"), context.get("method_outputs"), row["state_json"]]
+        yield saved.text(shown, f"{selector}.context_json", "unknown")
+        yield saved.rest(row, selector)
+
+
+def _outputs(database: Database, reading: Reading) -> Iterator[Record]:
+    """The table holds one run, which has no id. Its first task names it."""
+    session = None
+    for selector, row in _rows(database, _OUTPUTS, reading, "output", "inputs", order=["task_index"]):
+        is_first = session is None
+        session = session or reading.session(row["task_id"])
+        saved = Saved(session, reading, fields=row["inputs"], written=row["timestamp"])
+        if is_first:
+            yield from saved.state(row["inputs"], f"{selector}.inputs", origin="user")
+        yield from task_records(row["output"], f"{selector}.output", saved)
+        yield saved.rest(row, selector)
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    claims = _claims(database)
+    for flow in database.distinct("flow_states", "flow_uuid") if "flow_states" in claims else ():
+        yield from _flow(flow, database, reading)
+    if "pending_feedback" in claims:
+        yield from _pending(database, reading)
+    if _OUTPUTS in claims:
+        yield from _outputs(database, reading)
+
+
+ADAPTER = TableAdapter(format="crewai", claims=_claims, read=_read)

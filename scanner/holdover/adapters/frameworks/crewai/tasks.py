@@ -1,0 +1,16 @@
+"""A task's output, which holds the whole prompt as well as the answer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.frameworks.saved import Saved, at
+from holdover.model import Record
+
+
+def task_records(output: Any, selector: str, saved: Saved) -> Iterator[Record]:
+    for record in saved.messages_in(output, selector):
+        if record.origin == "user":  # the framework built it, out of the task, earlier answers and recalled memories
+            record.origin = "system"
+        yield record
+    if answer := at(output, "raw"):
+        yield saved.text(answer, f"{selector}.raw", "model")

@@ -1,0 +1,1 @@
+"""LangChain's own SQL stores."""

@@ -1,0 +1,57 @@
+"""The LLM cache. Its key is the prompt and the model, so whoever asks the same is given the same answer."""
+
+import re
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_list, as_text, has_columns, parsed
+from holdover.adapters.frameworks.saved import at
+from holdover.adapters.messages import message_records, unwrapped
+from holdover.decoding.values import pack
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_TABLES = ("full_llm_cache", "full_md5_llm_cache")
+_COLUMNS = ("prompt", "llm", "idx", "response")
+_RUN_ID = re.compile(r"(?:lc_)?run--?([0-9a-f]{8})-([0-9a-f]{4})-7")  # a version 7 UUID starts with milliseconds
+
+
+def cache_record(selector: str, *, value: Any, text: Any, message_id: str | None) -> Record:
+    """An entry that anyone can be served. Only the id of the cached message can date it."""
+    run = _RUN_ID.match(message_id or "")
+    return Record(
+        kind="cache",
+        selector=selector,
+        audience="everyone",
+        message_id=message_id,
+        time=int(run[1] + run[2], 16) / 1000 if run else None,
+        value=value,
+        text=text,
+    )
+
+
+def _claims(database: Database) -> Claims:
+    return {table: _COLUMNS for table in _TABLES if has_columns(database, table, *_COLUMNS)}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    for table in _claims(database):
+        for row in database.rows(table, columns=_COLUMNS):
+            reading.container.records += 1
+            reading.container.clear += 1
+            # The key is stored text, so a digest of it names the row.
+            key = blake2b(pack([row["prompt"], row["llm"], row["idx"]]), digest_size=8).hexdigest()
+            prompt, response = parsed(row["prompt"]), parsed(row["response"])
+            reply = at(response, "kwargs", "message") or at(response, "kwargs", "text") or response
+            messages = [*(as_list(prompt) or [prompt]), reply]
+            yield cache_record(
+                f"{table}[{key}]",
+                value=row | {"prompt": prompt, "response": response},
+                text=[part.text for message in messages for part in message_records(message, value=None)],
+                message_id=as_text(at(unwrapped(reply), "id")),
+            )
+
+
+ADAPTER = TableAdapter(format="langchain-caches", claims=_claims, read=_read)

@@ -1,0 +1,38 @@
+"""SQLChatMessageHistory. It stores no time and no principal; the policy can read one from the session id."""
+
+from collections.abc import Iterator
+
+from holdover.adapters.base import Claims, TableAdapter, has_columns, parsed, stored_json
+from holdover.adapters.frameworks.saved import at
+from holdover.adapters.memories import stamp
+from holdover.adapters.messages import message_records
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_COLUMNS = ("id", "session_id", "message")
+
+
+def _claims(database: Database) -> Claims:
+    """The application may rename the table, and then its first row must look right."""
+    return {
+        table: _COLUMNS
+        for table in database.tables
+        if has_columns(database, table, *_COLUMNS)
+        and (table == "message_store" or at(parsed(at(next(database.rows(table), None), "message")), "data", "type"))
+    }
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    for table in _claims(database):
+        for row in database.rows(table, order=["id"]):
+            reading.container.records += 1
+            reading.container.clear += 1
+            session, selector = reading.session(row["session_id"]), f"{table}[{row['id']}]"
+            when = stamp(row.get("created_at"))
+            session.saw(when["time"])
+            message = stored_json(row["message"], reading, selector)
+            yield from message_records(message, value=message, selector=selector, session=session.key, **when)
+
+
+ADAPTER = TableAdapter(format="langchain-caches", claims=_claims, read=_read)

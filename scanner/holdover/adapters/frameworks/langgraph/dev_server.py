@@ -1,0 +1,137 @@
+"""The pickles that `langgraph dev` keeps in `.langgraph_api`. Its checkpoints are read as any saver's rows are."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.frameworks.folders import neighbour, store_above
+from holdover.adapters.frameworks.langgraph.approvals import _is_yes
+from holdover.adapters.frameworks.langgraph.dev_pickles import entries, seconds, unpickled, uuid_text
+from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
+from holdover.adapters.frameworks.langgraph.store import item_record
+from holdover.adapters.frameworks.langgraph.thread import Step
+from holdover.adapters.frameworks.langgraph.values import split_list, unpacked
+from holdover.adapters.frameworks.saved import Saved, at
+from holdover.decoding.pickle import is_pickle
+from holdover.errors import Unreadable
+from holdover.model import Approval, Record
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.file import File
+from holdover.sources.servers.spool import Spools
+
+_WRITES, _BLOBS = ".langgraph_checkpoint.2.pckl", ".langgraph_checkpoint.3.pckl"
+_AUTHENTICATED = "langgraph_auth_user_id"
+
+
+def _authenticated(fields: Any) -> Any:
+    """The server vouches for its own id, whereas the client chooses `user_id`."""
+    if user := at(fields, _AUTHENTICATED):
+        return fields | {"user_id": user, "claimed_user_id": fields.get("user_id")}
+    return fields
+
+
+def _beside(file: File, name: str, reading: Reading) -> dict[Any, Any]:
+    try:
+        if other := neighbour(file, name, reading):
+            return unpickled(other)
+        reading.gap(f"{name}, which holds part of each checkpoint, is not beside it")
+    except (Unreadable, OSError):
+        reading.gap(f"{name}, which holds part of each checkpoint, cannot be read", affects=ALL_BUT_SECRETS)
+    return {}
+
+
+def _checkpoints(threads: dict[Any, Any], file: File, reading: Reading) -> Iterator[Record]:
+    blobs = {tuple(key): typed for key, typed in entries(_beside(file, _BLOBS, reading))}
+    with Spools("dev", reading.scratch) as spools:
+        database = spools[""]
+        for thread, namespaces in threads.items():
+            for namespace, checkpoints in namespaces.items():
+                for id, ((tag, body), metadata, parent) in checkpoints.items():
+                    row = {"thread_id": thread, "checkpoint_ns": namespace, "checkpoint_id": id, "type": tag}
+                    database.add(
+                        "checkpoints", row | {"checkpoint": body, "typed": metadata, "parent_checkpoint_id": parent}
+                    )
+        for (thread, _, id), writes in entries(_beside(file, _WRITES, reading)):
+            for _, (task, channel, (tag, value), *_) in entries(writes):
+                row = {"thread_id": thread, "checkpoint_id": id, "task_id": task, "channel": channel}
+                database.add("writes", row | {"type": tag, "value": value})
+        layout = Layout(writes_table="writes", value_column="value", step=partial(_step, blobs))
+        yield from read_threads(database, reading, layout)
+
+
+def _step(blobs: dict[tuple[Any, ...], Any], row: Row, reading: Reading) -> Step:
+    step = inline_step(row, reading)
+    tag, stored = row["typed"]
+    step.metadata = _authenticated(unpacked(packed_value(tag, stored, reading, f"{step.selector}.metadata")))
+    for channel, version in as_dict(step.body_field("channel_versions")).items():
+        tag, stored = blobs.get((row["thread_id"], step.namespace, channel, version), ("empty", b""))
+        if tag != "empty":
+            step.channels[channel] = packed_value(tag, stored, reading, f"{step.selector}.{channel}")
+    return step
+
+
+def _parts(parts: dict[Any, Any], file: File, reading: Reading) -> Iterator[Record]:
+    """The checkpoints give these their meaning. They are searched here too, since some belong to no checkpoint."""
+    seen = set()
+    for (thread, _, key, *_), held in entries(parts):
+        reading.container.records += 1
+        session, selector = reading.session(thread), f"{'blobs' if file.place.name == _BLOBS else 'writes'}[{key}]"
+        values = [(key, held)] if file.place.name == _BLOBS else [write[1:3] for _, write in entries(held)]
+        for channel, (tag, stored) in values:
+            packed = packed_value(tag, stored, reading, selector)
+            for item in map(bytes, split_list(packed) or [packed]):
+                if (thread, channel, item) not in seen:
+                    seen.add((thread, channel, item))
+                    value = {channel: unpacked(item) or item}
+                    yield Record(kind="data", selector=selector, session=session.key, value=value)
+
+
+def _operations(tables: dict[Any, Any], _: File, reading: Reading) -> Iterator[Record]:
+    """Runs and threads repeat the checkpoints' text, and add all that the auth handler returned."""
+    for table, key in (("runs", "run_id"), ("threads", "thread_id")):
+        rows = as_list(tables.get(table))
+        for row in rows:
+            reading.container.records += 1
+            id, config = uuid_text(row[key]), _authenticated(at(row, "kwargs", "config", "configurable"))
+            session = reading.session(uuid_text(row["thread_id"]))
+            saved = Saved(session, reading, fields=config, written=seconds(row.get("updated_at")))
+            answer = at(row, "kwargs", "command", "resume")
+            if as_text(row.get("status")) == "pending" and _is_yes([answer]):
+                yield saved.approval(Approval(stage="granted", id=id), f"runs[{id}].kwargs.command.resume")
+            yield saved.rest(row, f"{table}[{id}]")
+        rows.clear()
+    yield Record(kind="data", value=tables)
+
+
+def _store(namespaces: dict[Any, Any], _: File, reading: Reading) -> Iterator[Record]:
+    for namespace, items in entries(namespaces):
+        for key, item in entries(items):
+            row = {"key": key, "value": item.pop("value"), "updated_at": seconds(item.get("updated_at"))}
+            yield item_record(tuple(map(str, namespace)), row, reading)
+    yield Record(kind="data", value=namespaces)
+
+
+_READERS = {
+    ".langgraph_checkpoint.1.pckl": _checkpoints,
+    _WRITES: _parts,
+    _BLOBS: _parts,
+    ".langgraph_ops.pckl": _operations,
+    "store.pckl": _store,
+}
+
+
+def _read(file: File, reading: Reading) -> Iterator[Record]:
+    store_above(reading)
+    content = unpickled(file)
+    if reader := _READERS.get(file.place.name):
+        yield from reader(content, file, reading)
+    else:
+        yield Record(kind="data", value=content)
+
+
+def _recognises(file: File) -> bool:
+    return is_pickle(file.head)
+
+
+ADAPTER = FileAdapter(format="langgraph-dev", recognises=_recognises, read=_read)

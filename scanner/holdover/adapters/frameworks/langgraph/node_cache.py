@@ -1,0 +1,42 @@
+"""The node cache. Its key is a hash of the node's input, and leaves out the config that names the user."""
+
+from collections.abc import Iterator
+
+from holdover.adapters.base import Claims, TableAdapter, as_text, has_columns
+from holdover.adapters.frameworks.langchain.cache import cache_record
+from holdover.adapters.frameworks.langgraph.saver import packed_value
+from holdover.adapters.frameworks.saved import taken
+from holdover.adapters.messages import is_message
+from holdover.decoding.msgpack import decode_msgpack
+from holdover.errors import Unreadable
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_COLUMNS = ("ns", "key", "expiry", "encoding", "val")
+
+
+def _claims(database: Database) -> Claims:
+    return {"cache": _COLUMNS} if has_columns(database, "cache", *_COLUMNS) else {}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    for row in database.rows("cache", columns=_COLUMNS):
+        reading.container.records += 1
+        selector = f"cache[{str(row['ns']).rpartition(',')[2]}/{row['key']}]"
+        packed = packed_value(row["encoding"], row["val"], reading, selector)
+        try:
+            writes = decode_msgpack(packed)
+        except Unreadable as error:
+            reading.gap(str(error), selector)
+            writes = packed
+        messages = [message for _, _, message in taken(writes, "", is_message)]
+        yield cache_record(
+            selector,
+            value=row | {"val": writes, "messages": messages},
+            text=[writes, *([message.get("content"), message.get("tool_calls")] for message in messages)],
+            message_id=as_text(messages[-1].get("id")) if messages else None,
+        )
+
+
+ADAPTER = TableAdapter(format="langchain-caches", claims=_claims, read=_read)

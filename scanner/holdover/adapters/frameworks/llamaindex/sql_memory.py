@@ -1,0 +1,29 @@
+"""`Memory` with a database. An archived row is out of the prompt, but kept whole."""
+
+from collections.abc import Iterator
+
+from holdover.adapters.base import Claims, TableAdapter, has_columns, stored_json
+from holdover.adapters.frameworks.llamaindex.messages import translate
+from holdover.adapters.frameworks.saved import Saved
+from holdover.model import Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_COLUMNS = ("id", "key", "timestamp", "role", "status", "data")
+
+
+def _claims(database: Database) -> Claims:
+    return {table: _COLUMNS for table in database.tables if has_columns(database, table, *_COLUMNS)}
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    for table in _claims(database):
+        for row in database.rows(table, order=["id"]):
+            reading.container.records += 1
+            selector = f"{table}[{row['id']}]"
+            saved = Saved(reading.session(row["key"]), reading, written=row["timestamp"], translate=translate)
+            status = "superseded" if row["status"] == "archived" else "live"
+            yield from saved.message(stored_json(row["data"], reading, selector), selector, status=status)
+
+
+ADAPTER = TableAdapter(format="llamaindex", claims=_claims, read=_read)
