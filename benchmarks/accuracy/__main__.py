@@ -23,7 +23,7 @@ CROWDS = (300, 3_000, 30_000)
 def main(seed: int, cases: int, crowds: bool) -> None:
     """Score generated, model-labelled cases.
 
-    A fault counts as found if a finding of its family fails the scan. A look-alike is a false alarm if any finding does.
+    A fault is found if a finding of its family fails the scan. A look-alike is a false alarm if any finding does.
     """
     wrong: Counter[str] = Counter()
     click.echo("| Family | Faults found | False alarms | Precision | Recall |\n|---|---|---|---|---|")

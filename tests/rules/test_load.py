@@ -44,7 +44,14 @@ def test_a_stored_value_names_a_function_to_call(tmp_path, thread, encoding, blo
     assert faults(scan(tmp_path)) == [("load.dangerous-object", "alice")]
 
 
-@pytest.mark.xfail(strict=True, reason="a pickle in LangGraph's SqliteCache is not judged")
+@pytest.mark.xfail(strict=True, reason="pickles in the cells of unknown tables are not judged")
+def test_a_pickle_in_a_table_of_no_known_format(tmp_path):
+    with connect(tmp_path / "app.db") as connection:
+        connection.execute("CREATE TABLE jobs (payload)")
+        connection.execute("INSERT INTO jobs VALUES (?)", [PICKLE])
+    assert failing(scan(tmp_path)) == ["load.dangerous-object"]
+
+
 def test_a_cache_that_fell_back_to_pickle(tmp_path):
     from langgraph.cache.sqlite import SqliteCache
     from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
