@@ -50,7 +50,7 @@ class Saved:
         principal, tenant = reading.identify(fields)
         session.principal, session.tenant = session.principal or principal, session.tenant or tenant
         session.environment = session.environment or environment_in(as_dict(fields))
-        self.place = {"session": session.key, "principal": principal, "tenant": tenant, **stamp(written)}
+        self.place: dict[str, Any] = {"session": session.key, "principal": principal, "tenant": tenant} | stamp(written)
         session.saw(self.place["time"])
         reading.container.clear += 1
         self._session, self._translate = session, translate
@@ -59,7 +59,7 @@ class Saved:
     def message(self, stored: Any, selector: str | None, *, holder: str = "", **fields: Any) -> Iterator[Record]:
         """`holder` names the list that it is in: what an earlier list held is a copy. `fields` override the place."""
         message = self._translate(stored) if isinstance(stored, dict) else None
-        place = self.place | {"selector": selector} | fields
+        place: dict[str, Any] = self.place | {"selector": selector} | fields
         self._session.saw(place["time"])
         if message is None:
             yield Record(kind="data", value=stored, **place)

@@ -79,7 +79,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
 def _message(document: dict[str, Any], saved: Saved) -> Iterator[Record]:
     """Redaction adds a replacement and keeps the original."""
     replacement = document.pop("redact_message", None)
-    redacted = {"status": "deleted", "notes": (Note("residue"),)} if replacement else {}
+    redacted: dict[str, Any] = {"status": "deleted", "notes": (Note("residue"),)} if replacement else {}
     yield from saved.message(document.pop("message"), "message", **redacted)
     if replacement:
         yield from saved.message(replacement, "redact_message")

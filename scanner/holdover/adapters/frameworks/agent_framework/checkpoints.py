@@ -33,10 +33,13 @@ def _chains(folder: Path) -> tuple[dict[str, str], set[str | None]]:
     return roots, set(parents.values())
 
 
-def _unpickled(value: Any, reading: Reading) -> Any:
-    """Whatever JSON cannot hold is a pickle in base64, and that includes every message in flight."""
+def _unpickled(value: Any, labels: list[Any], reading: Reading) -> Any:
+    """Whatever JSON cannot hold is a pickle in base64, and that includes every message in flight.
+
+    What is stored beside each pickle goes to `labels`: it says nothing of what loading would do.
+    """
     if isinstance(value, list):
-        return [_unpickled(item, reading) for item in value]
+        return [_unpickled(item, labels, reading) for item in value]
     if not isinstance(value, dict):
         return value
     if encoded := as_text(value.get("__pickled__")):
@@ -45,14 +48,16 @@ def _unpickled(value: Any, reading: Reading) -> Any:
         except (Unreadable, ValueError) as error:
             reading.gap_once("a pickled value is damaged")
             return [error.partial if isinstance(error, PartlyRead) else None, value]
-        return held if value.keys() <= {"__pickled__", "__type__"} else [held, value]
-    return {key: _unpickled(child, reading) for key, child in value.items()}
+        labels.append(value | {"__pickled__": None})
+        return held
+    return {key: _unpickled(child, labels, reading) for key, child in value.items()}
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     reading.container.records += 1
     check_version(file.document.get("version"), "1", reading)
-    checkpoint = _unpickled(file.document, reading)
+    labels: list[Any] = []
+    checkpoint = _unpickled(file.document, labels, reading)
     step = Checkpoint(id=str(file.document["checkpoint_id"]), parent=as_text(file.document["previous_checkpoint_id"]))
     roots, continued = folder_index(file, reading, _chains)
     live, state = step.id not in continued, as_dict(checkpoint.get("state"))
@@ -72,6 +77,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     yield from saved.messages_in(state, "state")
     own_fields = {name: state.pop(name) for name in list(state) if not str(name).startswith("_")}
     yield from saved.state(own_fields, "state", live=live)
+    yield saved.rest(labels)
     misplaced = file.place.stem != step.id and len(file.place.stem) == len(step.id)
     yield saved.rest(checkpoint, step=step, notes=(Note("misplaced", "checkpoint"),) if misplaced else ())
 

@@ -80,7 +80,7 @@ def _parts(parts: dict[Any, Any], file: File, reading: Reading) -> Iterator[Reco
         values = [(key, held)] if file.place.name == _BLOBS else [write[1:3] for _, write in entries(held)]
         for channel, (tag, stored) in values:
             packed = packed_value(tag, stored, reading, selector)
-            for item in map(bytes, split_list(packed) or [packed]):
+            for item in [bytes(raw) for raw in split_list(packed) or ()] or [packed]:
                 if (thread, channel, item) not in seen:
                     seen.add((thread, channel, item))
                     value = {channel: unpacked(item) or item}
