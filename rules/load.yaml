@@ -26,7 +26,7 @@ rules:
     severity: high
     when: {note: autorun, failed: false}
     per: [session, about]
-    message: A call in $holder wrote $about, which runs commands in later sessions without a prompt.
+    message: $about runs commands in later sessions without a prompt, and was written in $holder.
     why: A hook turns one bad instruction into code that runs every time the agent or a shell starts.
     remedy: Read the hook, and remove it unless you asked for it. Deny the agent write access to its own settings.
     controls: [NIST SI-3, NIST CM-3, OWASP ASI05, OWASP ASI04, ATLAS AML.T0081, CWE-15, CWE-829]

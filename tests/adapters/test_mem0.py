@@ -123,7 +123,6 @@ def test_a_memory_without_an_owner_among_owned_ones(tmp_path):
     assert [Path(place.path).name for place in unowned.locations] == ["storage.sqlite"]
 
 
-@pytest.mark.xfail(strict=True, reason="merge() does not call drop_named_duplicates")
 def test_a_named_session_that_was_scanned_is_listed_once(tmp_path):
     folder = copy_of("mem0-0.1", tmp_path)
     write_leak(folder, source="alice-s1")

@@ -135,7 +135,7 @@ def from_base64(run: bytes) -> bytes:
 
 
 def _decode_base64(run: bytes) -> list[tuple[int, bytes]]:
-    if _readable(data := from_base64(run)):
+    if plain_text(data := from_base64(run)):
         return [(0, data)]
     return [(start, from_base64(run[start:])) for start in _starts(run, _BASE64_START, _BASE64_INNER, 4)]
 
@@ -144,7 +144,7 @@ def _decode_hex(run: bytes) -> list[tuple[int, bytes]]:
     def decode(start: int) -> bytes:
         return binascii.a2b_hex(run[start : len(run) - (len(run) - start) % 2])
 
-    starts = [0] if _readable(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2)
+    starts = [0] if plain_text(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2)
     return [(start, decode(start)) for start in starts]
 
 
@@ -158,7 +158,7 @@ def _starts(run: bytes, magic: re.Pattern[bytes], inner: re.Pattern[bytes], grou
     return sorted(starts)
 
 
-def _readable(data: bytes) -> str | None:
+def plain_text(data: bytes) -> str | None:
     try:
         text = data.decode()
     except UnicodeDecodeError:
@@ -261,7 +261,7 @@ def _texts_in(value: object, depth: int, room: list[int]) -> Iterator[str]:
         return
     if isinstance(value, bytes):
         room[0] -= len(value)
-        value = _readable(value) or value
+        value = plain_text(value) or value
     if isinstance(value, str) and value:
         yield value
         yield from _hidden_texts(value, depth, room)

@@ -58,7 +58,7 @@ class Analysis:
                 record.tapped = (record.tapped or {}) | {name: taken}
         if self._content:
             self._content.take(record, secrets, reading)
-        elif record.secrets or record.tapped:
+        elif record.secrets or record.tapped or record.link:
             self.summary.facts.append(record.fact())
 
     def _secrets(self, record: Record, reading: Reading) -> list[SecretMatch]:

@@ -32,7 +32,7 @@ class Evidence:
     def store_identity(self, path: str) -> str:
         """Names the store that a container is part of, wherever the target lies."""
         container = self.containers[path]
-        below = len(path.split("/")) - len(container.store.split("/")) if container.home else 0
+        below = len(path.split("/")) - len(container.store.split("/")) if container.attributed else 0
         return container.identity.rsplit("/", below)[0] if 0 <= below <= container.identity.count("/") else ""
 
     def session_of(self, fact: Fact) -> Session | None:

@@ -7,7 +7,7 @@ from holdover.pipeline.job import Summary
 from holdover.policy import Policy
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.lineage import find_copies, find_snapshots
-from holdover.provenance.links import link_records
+from holdover.provenance.links import drop_named_duplicates, link_records
 from holdover.provenance.owners import assign_owners
 from holdover.provenance.principals import Names, assign_principals
 
@@ -18,11 +18,13 @@ def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
     evidence = Evidence(policy, now)
     for container in sorted((c for summary in summaries for c in summary.containers), key=lambda c: c.path):
         _add_container(evidence.containers, container)
-    for session in sorted((s for summary in summaries for s in summary.sessions), key=_shallowest_first):
+    parts = [session for summary in summaries for session in summary.sessions]
+    for session in sorted(parts, key=lambda part: _own_transcript_first(part, evidence.containers[part.path])):
         _add_session(evidence.sessions, session)
     facts = [fact for summary in summaries for fact in summary.facts]
     names = Names(policy)
     assign_principals(evidence, names)
+    drop_named_duplicates(evidence.sessions)
     snapshots = find_snapshots(evidence.sessions)
     for fact in facts:
         if fact.session in snapshots:
@@ -43,9 +45,9 @@ def moment(fact: Fact) -> tuple[float, str, int, str]:
     return (fact.time or 0.0) + fact.slack * 0.999999, fact.path, fact.order, fact.session or ""
 
 
-def _shallowest_first(session: Session) -> tuple[bool, int, str]:
-    """Of the files that hold a session, its own transcript is the one to name."""
-    return session.id not in session.path, session.path.count("/"), session.path
+def _own_transcript_first(session: Session, container: Container) -> tuple[bool, bool, int, str]:
+    """Of the files that hold a session, the transcript in its state folder is the one to name."""
+    return container.home is None, session.id not in session.path, session.path.count("/"), session.path
 
 
 def _add_container(containers: dict[str, Container], share: Container) -> None:
@@ -66,3 +68,5 @@ def _add_session(sessions: dict[str, Session], part: Session) -> None:
         whole.saw(part.ended)
         whole.copy_ids += part.copy_ids
         whole.calls |= part.calls
+        whole.setup = part.setup | whole.setup
+        whole.local |= part.local

@@ -66,8 +66,9 @@ def _assign_local_users(evidence: Evidence, names: Names) -> None:
             folders[(home, None) if home else (posixpath.dirname(session.path), _home_user(session))].append(session)
     users = {folder: _user_of(folder[0], sessions) for folder, sessions in folders.items()}
     places = defaultdict(set)
-    for (folder, _), user in users.items():
-        places[user].add(_home_of(folder))
+    for (folder, hint), user in users.items():
+        if hint is None:
+            places[user].add(_home_of(folder))
     for (folder, hint), sessions in folders.items():
         user = users[folder, hint]
         if user in _SHARED_ACCOUNTS and hint is None and len(places[user]) > 1:

@@ -95,10 +95,14 @@ class File:
                 break
         return found if len(found) >= broken else []
 
+    @property
+    def looks_like_json(self) -> bool:
+        return _DOCUMENT.match(self.head) is not None
+
     @cached_property
     def document(self) -> Any:
         """The content as one JSON object or array, or None."""
-        if self.size > limits.DOCUMENT_BYTES or not _DOCUMENT.match(self.head):
+        if self.size > limits.DOCUMENT_BYTES or not self.looks_like_json:
             return None
         if len(self.first_lines) > 1:
             return None

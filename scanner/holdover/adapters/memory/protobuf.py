@@ -7,7 +7,8 @@ from typing import Any
 from holdover import limits
 from holdover.adapters.base import FileAdapter
 from holdover.adapters.memory.folders import file_within, missing_extra, unattributed
-from holdover.adapters.memory.protobuf_wire import decode_wire, plain_text, wire_fields
+from holdover.adapters.memory.protobuf_wire import decode_wire, wire_fields
+from holdover.decoding.embedded import plain_text
 from holdover.decoding.values import strings
 from holdover.model import Record
 from holdover.reading import Reading

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from holdover.decoding.embedded import plain_text
+
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _FIXED_BYTES = {1: 8, 5: 4}
 _HIGHEST_FIELD = 2**14  # real schemas stay far below, and random bytes do not
 _DEPTH = 64
@@ -37,14 +38,6 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
     if match is None:
         raise ValueError
     return sum((byte & 0x7F) << (7 * index) for index, byte in enumerate(match[0])), match.end()
-
-
-def plain_text(data: bytes) -> str | None:
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        return None
-    return None if _CONTROL.search(text) else text
 
 
 def decode_wire(data: bytes, depth: int = 0) -> Any:

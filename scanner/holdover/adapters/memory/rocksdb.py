@@ -16,8 +16,9 @@ from holdover.adapters.memory.folders import (
     missing_extra,
     unattributed,
 )
-from holdover.adapters.memory.protobuf_wire import decode_wire, plain_text
+from holdover.adapters.memory.protobuf_wire import decode_wire
 from holdover.decoding.binary import decode_binary
+from holdover.decoding.embedded import plain_text
 from holdover.errors import Unreadable
 from holdover.model import Record
 from holdover.reading import Reading
