@@ -72,9 +72,10 @@ def _pickle(file: File, reading: Reading) -> Record | None:
     return Record(kind="file", audience="unknown", value=value, text=value)
 
 
-def raw_records(file: File) -> Iterator[Record]:
+def raw_records(file: File, start: int = 0) -> Iterator[Record]:
     is_text = b"\0" not in file.head
     with file.open() as stream:
+        stream.seek(start)
         line, kept = 1, b""
         while block := stream.read(_CHUNK):
             data = kept + block if kept else block

@@ -36,6 +36,18 @@ def _driver(extra: Extra) -> Iterator[None]:
 
 def server_records(url: str, reading: Reading) -> Iterator[Record]:
     """Raises Unreadable."""
+    container, dated = reading.container, False
+    for record in _database_records(url, reading):
+        dated = dated or record.time is not None
+        yield record
+    if not container.records and not container.attributed:
+        container.format = "files"  # like an empty folder, it is nothing to read
+    elif container.records and not dated and not reading.secrets_only and reading.declared and reading.declared.max_age:
+        # A file would at least have its own time.
+        reading.gap("no record has a time, so `max_age` cannot be checked; map one", affects=("retention",))
+
+
+def _database_records(url: str, reading: Reading) -> Iterator[Record]:
     extra = extra_for(url)
     with _driver(extra):
         if extra == "postgres":
@@ -66,8 +78,8 @@ def bucket_entries(target: Entry, reading: Reading, found: Discovery) -> Iterato
     with _driver(extra_for(target.local)):
         bucket = _bucket(target.local, name)
     listed = [stored for stored in _listing(bucket, prefix, reading) if _is_below(stored, prefix)]
-    if not listed and not reading.gaps:
-        reading.gap("no object has this prefix" if prefix else "the bucket is empty")
+    if prefix and not listed:
+        reading.gap("no object has this prefix")
     wanted = [stored for stored in listed if not _skipped(stored, prefix, reading, found)]
     current = {stored.key: stored for stored in wanted if not stored.old_version}
     sidecars = {name for key in current for name in sidecar_names(key)}

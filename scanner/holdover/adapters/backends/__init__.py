@@ -10,7 +10,12 @@ TABLES = (
     ForTables("openai_redis", ("session_hashes", "message_lists")),
 )
 FILES = (
-    ForFiles("pg_dump", path=r"\.sql$", starts=(b"--", b"PGDMP")),
+    ForFiles("pg_dump", path=r"\.sql$", starts=(b"--", b"\n--", b"\r\n--", b"PGDMP")),
     ForFiles("rdb", starts=(b"REDIS0",)),
-    ForFiles("mongo_export", keys=("_id",), path=r"checkpoints(?:_aio)?\.\w+$"),
+    ForFiles(
+        "mongo_export",
+        keys=("_id",),
+        path=r"checkpoints(?:_aio)?\.\w+$",
+        starts=(b'{"_id"', b'[{"_id"', b'{\n\t"_id"', b'{\r\n\t"_id"'),
+    ),
 )

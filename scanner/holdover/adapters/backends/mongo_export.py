@@ -37,6 +37,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
                     spools[""].add(collection, plain(document))
                 else:
                     yield Record(kind="data", selector=collection, line=line, value=document)
+        if len(files) == 1 and any("parent_checkpoint_id" in fields for fields in spools[""].tables.values()):
+            reading.gap("approvals are in the export of checkpoint_writes, which is not beside it", affects=("trust",))
         yield from schema_records("mongodb", spools, reading, elsewhere=_neighbours(file, reading))
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from holdover.adapters.backends.redis_keys import key_records
 from holdover.adapters.base import FileAdapter
 from holdover.adapters.generic import raw_records
-from holdover.errors import Unreadable
 from holdover.model import Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
@@ -16,20 +15,19 @@ from holdover.sources.servers.redis_values import Key
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     if (version := int(file.raw_head[5:9])) > NEWEST_VERSION:
         reading.gap(f"RDB version {version} is newer than {NEWEST_VERSION}", affects=ALL_BUT_SECRETS)
-    stopped = False
+    unread: int | None = 0
 
     def keys() -> Iterator[Key]:
-        nonlocal stopped
-        try:
-            with file.local.open("rb") as stream:
-                yield from rdb_keys(stream)
-        except Unreadable:
-            stopped = True
-            raise
+        nonlocal unread
+        with file.local.open("rb") as stream:
+            for key in rdb_keys(stream):
+                unread = stream.tell()
+                yield key
+        unread = None
 
     yield from key_records(keys(), reading)
-    if stopped:  # strings that are not compressed can still be found
-        yield from raw_records(file)
+    if unread is not None:  # strings that are not compressed can still be found
+        yield from raw_records(file, start=unread)
 
 
 ADAPTER = FileAdapter(format="redis", recognises=lambda file: file.raw_head[5:9].isdigit(), read=_read)

@@ -15,8 +15,8 @@ _CODES = {
     code: cause
     for cause, codes in {
         access.REFUSED: "InvalidAccessKeyId SignatureDoesNotMatch ExpiredToken InvalidToken InvalidClientTokenId "
-        "UnrecognizedClientException InvalidSignatureException ExpiredTokenException",
-        access.FORBIDDEN: "AccessDenied AccessDeniedException AllAccessDisabled 403",
+        "UnrecognizedClientException InvalidSignatureException ExpiredTokenException 403",
+        access.FORBIDDEN: "AccessDenied AccessDeniedException AllAccessDisabled",
         access.MISSING: "NoSuchBucket NoSuchKey NoSuchVersion ResourceNotFoundException 404",
         "it is archived, and must be restored before it can be read": "InvalidObjectState",
     }.items()

@@ -34,9 +34,9 @@ def server_keys(url: str, on_gap: OnGap) -> Iterator[Key]:
     named, url, reached = named_database(url), with_escaped_credentials(url), False
     try:
         with closing(_client(url)) as client:
-            hello = client.execute_command("HELLO")  # type: ignore[no-untyped-call]
+            in_cluster = _in_cluster(client)
             reached = True
-            if b"cluster" in (hello.values() if isinstance(hello, dict) else hello):
+            if in_cluster:
                 on_gap("this is one node of a cluster; name each primary node as a target, and waive this gap", None)
             databases = [named] if named is not None else _databases(client, on_gap)
         for database in databases:
@@ -55,6 +55,14 @@ def _client(url: str, db: int = 0) -> redis.Redis:
         socket_timeout=access.REPLY_SECONDS,
         retry=Retry(ExponentialBackoff(base=0.1), access.ATTEMPTS - 1),
     )
+
+
+def _in_cluster(client: Any) -> bool:
+    try:
+        hello = client.execute_command("HELLO")  # unlike INFO, it needs no permission
+    except ResponseError:  # before Redis 6
+        return bool(client.info("cluster").get("cluster_enabled"))
+    return b"cluster" in (hello.values() if isinstance(hello, dict) else hello)
 
 
 def _databases(client: Any, on_gap: OnGap) -> list[int]:

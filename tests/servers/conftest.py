@@ -1,0 +1,91 @@
+"""Servers come from `.ci/servers`, which names each in a variable. No other address is ever tried."""
+
+import os
+import uuid
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.servers.proxy import Proxy
+
+
+@pytest.fixture
+def server():
+    def named(name):
+        url = os.environ.get(f"HOLDOVER_TEST_{name}")
+        if not url:
+            report = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            report(f"no {name.lower()} server: run the tests through .ci/servers")
+        return urlsplit(url)
+
+    return named
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = [report for report in terminalreporter.stats.get("skipped", []) if ".ci/servers" in str(report.longrepr)]
+    if skipped:
+        terminalreporter.line(f"{len(skipped)} tests need servers. To run them: .ci/servers uv run --group test pytest")
+
+
+@pytest.fixture(autouse=True)
+def no_ambient_credentials(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("AWS_", "AZURE_", "PG")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
+@pytest.fixture
+def name():
+    """For a database, bucket or table of the test's own."""
+    return f"t{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def proxy():
+    started = []
+
+    def start(port, after):
+        started.append(Proxy(port, after))
+        return started[-1].port
+
+    yield start
+    for each in started:
+        each.cut()
+
+
+@pytest.fixture
+def postgres(server, name):
+    import psycopg
+
+    root = server("POSTGRES").geturl()
+    with psycopg.connect(f"{root}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{root}/{name}"
+
+
+@pytest.fixture
+def mongodb(server, name):
+    """A URL, and its database."""
+    import pymongo
+
+    url = f"{server('MONGODB').geturl()}/{name}?authSource=admin&directConnection=true"
+    with pymongo.MongoClient(url) as client:
+        yield url, client[name]
+
+
+@pytest.fixture
+def aws(server, monkeypatch):
+    """Points the SDK's settings at a server, and gives a client for it."""
+
+    def connect(service, variable):
+        import boto3
+
+        url = server(variable)
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{url.port}")
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", url.username)
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", url.password)
+        monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+        return boto3.Session().client(service)
+
+    return connect

@@ -1,0 +1,145 @@
+import asyncio
+import os
+import socket
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from holdover.sources.servers import access
+from holdover.sources.servers.rdb import rdb_keys
+from tests.servers.support import (
+    FILLER,
+    MANY,
+    OTHER_TOKEN,
+    TOKEN,
+    WRONG,
+    assert_hides,
+    hints,
+    hints_of,
+    reasons,
+    with_login,
+    with_port,
+)
+from tests.support import FACT, failing, leaks, people, scan
+from tests.tokens import fake_tokens
+
+
+@pytest.fixture
+def redis(server, tmp_path):
+    """A URL and a client. Keys have no namespace to keep tests apart, so each test has a server of its own."""
+    from redis import Redis
+
+    server("PROGRAMS")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(os.environ["HOLDOVER_TEST_PROGRAMS"], "redis-server"), "--bind", "127.0.0.1", "--port", str(port)]
+    options = ["--dir", tmp_path, "--requirepass", f"word{port}"]
+    with subprocess.Popen(command + options, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            next(line for line in process.stdout if "Ready to accept" in line)
+            url = f"redis://:word{port}@127.0.0.1:{port}"
+            with Redis.from_url(url) as client:
+                yield url, client
+        finally:
+            process.kill()
+
+
+def test_every_type_and_page_is_read_from_server_and_snapshot(redis, tmp_path):
+    url, client = redis
+    tokens = [fake_tokens(seed)["secret.github-token"] for seed in range(16)]
+    token = iter(tokens).__next__
+    client.mset({f"filler:{n}": n for n in range(MANY)})
+    client.set("string", FILLER + token(), ex=999)
+    client.set(token(), b"\xff\x00")
+    for size in (2, MANY):  # small and large ones are encoded differently
+        items = [f"item {n}" for n in range(size)]
+        client.rpush(f"list{size}", *items, -5000, 2**40, token())
+        client.sadd(f"set{size}", *items, token())
+        client.zadd(f"zset{size}", dict.fromkeys([*items, token()], 1.5))
+        client.hset(f"hash{size}", mapping=dict.fromkeys(items, FILLER[:size]) | {"last": token()})
+        client.hset(f"expiring{size}", mapping={"first": FILLER[:size], "last": token()})
+        client.hexpire(f"expiring{size}", 999, "first")
+        for item in items:
+            client.xadd(f"stream{size}", {"text": item})
+        client.xadd(f"stream{size}", {"other": token()})
+        client.xgroup_create(f"stream{size}", "group", "0")
+        client.xreadgroup("group", "consumer", {f"stream{size}": ">"}, count=1)
+    client.sadd("numbers", 1, 70000)
+    client.execute_command("ARSET", "array", 3, "a", 7, 1.5, token())
+    client.execute_command("SELECT", 3)
+    client.set("elsewhere", token())
+    client.save()
+    for target in (url, tmp_path / "dump.rdb"):
+        report = scan(target)
+        assert (hints(report), report.gaps) == (hints_of(*tokens), [])
+    assert hints(scan(f"{url}/3")) == hints_of(tokens[-1])
+
+    from holdover.sources.servers.redis import server_keys
+
+    with (tmp_path / "dump.rdb").open("rb") as stream:
+        saved = {key.name: key for key in rdb_keys(stream) if key.name}
+    for key in server_keys(url, pytest.fail):
+        assert (key.type, key.database) == (saved[key.name].type, saved[key.name].database)
+        assert key.value == (sorted(saved[key.name].value) if key.type == "set" else saved[key.name].value)
+
+
+def test_openai_sessions_from_server_and_snapshot(redis, tmp_path):
+    import time_machine
+    from agents.extensions.memory import RedisSession
+
+    url, client = redis
+
+    async def write(id, item, **options):
+        session = RedisSession.from_url(id, url=url, **options)
+        await session.add_items([item])
+        await session.close()
+
+    with time_machine.travel(1_790_000_000):
+        asyncio.run(write("alice:1", {"role": "user", "content": FACT}))
+    with time_machine.travel(1_790_001_000):
+        asyncio.run(write("bob:1", {"role": "assistant", "content": FACT}, key_prefix="shop:chat"))
+    client.save()
+    for target in (url, tmp_path / "dump.rdb"):
+        report = scan(target, "principals: {from_session_id: '^(?P<principal>[^:]+):'}")
+        assert people(report) == [("alice:1", "alice"), ("bob:1", "bob")]
+        assert leaks(report) == [("leak.cross-principal", "alice:1", "bob:1")]
+        assert (report.stores[0].format, report.gaps) == ("openai-agents", [])
+
+
+def test_a_key_pattern_maps_lists_to_sessions(redis):
+    url, client = redis
+    client.rpush("chat:alice:1", f'{{"role": "user", "content": "{FACT}", "at": 1790000000}}')
+    client.rpush("chat:bob:2", f'{{"role": "assistant", "content": "{FACT}", "at": 1790001000}}')
+    mapping = "{table: 'chat:{user}:{id}', session: id, principal: user, time: at}"
+    report = scan(url, f"stores: [{{url: '{url}', mapping: {mapping}}}]")
+    assert (leaks(report), report.gaps) == ([("leak.cross-principal", "1", "2")], [])
+
+
+def test_a_keys_name_can_make_its_value_a_credential(redis):
+    url, client = redis
+    client.set("billing:db_password", TOKEN[4:24])
+    assert len(failing(scan(url), "secret.")) == 1
+
+
+def test_the_server_going_away_is_a_gap(redis, proxy):
+    url, client = redis
+    client.mset({f"note:{n}": FILLER + TOKEN for n in range(MANY)})
+    report = scan(with_port(url, proxy(urlsplit(url).port, after=100_000)))
+    assert (hints(report), reasons(report)) == (hints_of(TOKEN), [(None, access.DROPPED)])
+
+
+@pytest.mark.parametrize("login", [f":{WRONG}", ""])
+def test_a_refused_login_is_a_gap(redis, login):
+    report = scan(with_login(redis[0], login))
+    assert reasons(report) == [(None, access.REFUSED)]
+    assert_hides(report, *WRONG.split("/"))
+
+
+def test_read_commands_are_enough_and_a_forbidden_key_is_a_gap(redis):
+    url, client = redis
+    client.mset({"open": TOKEN, "closed": OTHER_TOKEN})
+    client.execute_command("ACL", "SETUSER", "audit", "on", f">{WRONG}", "~open", "+@read")
+    report = scan(with_login(url, f"audit:{WRONG}") + "/0")
+    assert (hints(report), reasons(report)) == (hints_of(TOKEN), [("closed", access.FORBIDDEN)])
