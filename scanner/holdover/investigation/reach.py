@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from holdover.model import Session
 from holdover.provenance.evidence import Evidence
@@ -24,6 +24,7 @@ class Reached(Struct, kw_only=True):
     time: float  # downstream, the earliest arrival by any route; upstream, the latest departure
     step: Step | None  # the shortest route's step at this end
     before: "Reached | None"
+    others: dict[Node, "Reached"] = field(default_factory=dict)  # further routes, by the neighbour at this end
 
     def steps(self) -> Iterator[Step]:
         """From this end of the route to the session that the search began at."""
@@ -44,7 +45,7 @@ def upstream(evidence: Evidence, session: Session) -> dict[Node, Reached]:
 
 
 def tainted_arrival(evidence: Evidence, session: Session, tainted: Sequence[Session]) -> float | None:
-    """When anything from a tainted session first reached `session`. One that is itself tainted counts from its start."""
+    """When anything from a tainted session first reached `session`. A tainted one counts from its start."""
     if any(one.key == session.key for one in tainted):
         return session.started or 0.0
     reached = downstream(evidence, tainted).get(Node("session", session.key)) if tainted else None
@@ -63,10 +64,13 @@ def _search(evidence: Evidence, starts: Sequence[Session], *, forwards: bool) ->
     soonest: dict[Node, float] = {}
     while queue:
         hops, time, _, node, reached = heapq.heappop(queue)
+        first = found.setdefault(node, reached)
+        if reached is not first and reached.step and not _returns_to(node, reached):
+            first.others.setdefault(reached.step.source if forwards else reached.step.sink, reached)
         if node in soonest and time >= soonest[node]:
             continue
         soonest[node] = time
-        found.setdefault(node, reached).time = sign * time
+        first.time = sign * time
         for other, edge in evidence.graph.neighbours(node, forwards=forwards):
             leaves, arrives = (edge.left_by, edge.arrived_from) if forwards else (-edge.arrived_from, -edge.left_by)
             if time <= leaves:
@@ -74,3 +78,7 @@ def _search(evidence: Evidence, starts: Sequence[Session], *, forwards: bool) ->
                 further = Reached(hops=hops + (other.kind == "session"), time=0, step=step, before=reached)
                 heapq.heappush(queue, (further.hops, max(time, arrives), next(tie), other, further))
     return {node: reached for node, reached in found.items() if reached.step}
+
+
+def _returns_to(node: Node, reached: Reached) -> bool:
+    return reached.before is not None and any(node in step[:2] for step in reached.before.steps())

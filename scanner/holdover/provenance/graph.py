@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,13 +13,16 @@ import networkx as nx
 from msgspec import Struct
 
 from holdover.agent_files import is_instruction_file
-from holdover.model import CARRIERS, Fact, Session
+from holdover.model import CARRIERS, Access, Call, Fact, Session
 from holdover.provenance.flows import Flow
 
 if TYPE_CHECKING:
     from holdover.provenance.evidence import Evidence
 
 Relation = Literal["fork", "sub-agent", "continued", "returned", "wrote", "read", "loaded", "content"]
+
+# A coding agent keeps each project's memory beside that project's transcripts.
+_PROJECT_STATE = re.compile(r"/\.\w+(/(?:projects|tmp)/[^/]+/)")
 
 
 class Node(NamedTuple):
@@ -93,6 +97,7 @@ class Provenance:
     def _add_files(self) -> None:
         """A file matters to the graph once a session has written it."""
         written: dict[str, Fact] = {}
+        loaded: set[tuple[str, str | None]] = set()
         for fact in self._evidence.facts:
             for path in fact.writes() if fact.session else ():
                 if not path.startswith("tool:"):
@@ -100,13 +105,18 @@ class Provenance:
                     self._add(node_of(fact), Node("artifact", path), _shown_by(fact, "wrote"))
             for path in fact.reads() if fact.session else ():
                 if path in written:
-                    self._add(Node("artifact", path), node_of(fact), _shown_by(fact, "read"))
+                    loads = isinstance(fact.detail, Call) and Access("load", path) in fact.detail.accesses
+                    loaded.update([(path, fact.session)] if loads else ())
+                    self._add(Node("artifact", path), node_of(fact), _shown_by(fact, "loaded" if loads else "read"))
         by_folder = _sessions_by_folder(self._evidence)
         for path, write in written.items():
             sessions = by_folder.get(_governed_folder(path), []) if is_instruction_file(path) else []
+            project = _PROJECT_STATE.search(path)
             for session in sessions[bisect_right(sessions, write.time or 0.0, key=_started) :]:
-                edge = _at(session.started, "loaded", recorded=False)
-                self._add(Node("artifact", path), Node("session", session.key), edge)
+                # Not every agent records what it loads.
+                if (path, session.key) not in loaded and (not project or project[1] in f"/{session.path}"):
+                    edge = _at(session.started, "loaded", recorded=False)
+                    self._add(Node("artifact", path), Node("session", session.key), edge)
 
     def _add_memories(self) -> None:
         for kind in CARRIERS:

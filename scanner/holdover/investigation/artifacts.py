@@ -1,0 +1,93 @@
+"""What some sessions left behind: files, memories, cache entries, grants and hooks."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from holdover.agent_files import MEMORY, is_instruction_file
+from holdover.investigation.results import Artifact
+from holdover.investigation.survey import Survey
+from holdover.investigation.written_files import WrittenFiles
+from holdover.model import CARRIERS, Approval, Fact
+from holdover.provenance.graph import Node
+
+
+class Write(NamedTuple):
+    session: str  # a key
+    artifact: Artifact
+
+
+def artifacts(survey: Survey, since: Mapping[str, float]) -> list[Artifact]:
+    """Each once for each session: a file that a call wrote may be a scanned record too."""
+    found: dict[tuple[object, ...], Artifact] = {}
+    for session, artifact in sorted(writes(survey, since), key=lambda write: not write.artifact.recorded):
+        found.setdefault((artifact.kind, session, artifact.found_at or artifact.name), artifact)
+    return sorted(found.values(), key=lambda artifact: (artifact.time or "", artifact.name, artifact.session or ""))
+
+
+def writes(survey: Survey, since: Mapping[str, float]) -> list[Write]:
+    """`since` gives each session's key and when it was reached. What it wrote before that is not at issue."""
+    files = WrittenFiles(survey.evidence, survey.targets)
+    return [*_written(survey, since, files), *_stored(survey, since)]
+
+
+def _written(survey: Survey, since: Mapping[str, float], files: WrittenFiles) -> Iterator[Write]:
+    """By the sessions' own records."""
+    evidence = survey.evidence
+    with_stored_memory = {
+        key for key in since for _, stored, _ in _stored_by(survey, key) if stored.kind in ("memory", "instructions")
+    }
+    standing = {
+        (fact.detail.command or fact.detail.id).removesuffix(" *"): f"{fact.path}#{fact.selector or fact.line}"
+        for fact in evidence.of_kind("approval")
+        if isinstance(fact.detail, Approval) and fact.detail.stage == "standing" and fact.session is None
+    }
+    for fact in evidence.facts:
+        if fact.session not in since or not fact.session or fact.note("order") or not _after(fact, since[fact.session]):
+            continue
+        for path in fact.writes():
+            if not path.startswith("tool:"):
+                copy = files.find(path, evidence.sessions[fact.session].working_folder)
+                exists = True if copy else False if files.was_scanned(path) else None
+                yield _write(survey, fact, "file", path, exists, copy, auto_loaded=is_instruction_file(path))
+            elif path == MEMORY and fact.session not in with_stored_memory:
+                yield _write(survey, fact, "memory", f"saved at {fact.selector or fact.line}", None, None)
+        if isinstance(grant := fact.detail, Approval) and grant.stage in ("granted", "standing"):
+            name = f"{grant.tool or 'approval'} ({grant.id})"
+            # A transcript only shows that a standing grant was made. The saved rule is what lasts.
+            saved = standing.get((grant.command or grant.id).removesuffix(" *")) if grant.stage == "standing" else None
+            is_open = bool(saved) or (grant.open and fact.status == "live")
+            yield _write(survey, fact, "grant", name, is_open or (None if grant.stage == "standing" else False), saved)
+        elif fact.kind == "hook":
+            yield _write(survey, fact, "hook", fact.name or fact.selector or "", fact.status == "live", None)
+
+
+def _stored(survey: Survey, since: Mapping[str, float]) -> Iterator[Write]:
+    """Stored records that name their writer, or that hold what it had."""
+    for key, reached in sorted(since.items()):
+        session = survey.evidence.sessions[key]
+        for node, fact, recorded in _stored_by(survey, key):
+            if _after(fact, reached):
+                kind = "file" if fact.kind in ("file", "instructions") else fact.kind
+                place = fact.path if kind == "file" else node.key
+                _, artifact = _write(
+                    survey, fact, kind, place, fact.status == "live", place, auto_loaded=fact.kind == "instructions"
+                )
+                artifact.session, artifact.recorded = survey.mask(session.id), recorded
+                yield Write(key, artifact)
+
+
+def _stored_by(survey: Survey, key: str) -> Iterator[tuple[Node, Fact, bool]]:
+    for node, edge in survey.evidence.graph.neighbours(Node("session", key), forwards=True):
+        if node.kind == "artifact" and edge.evidence and edge.evidence.kind in CARRIERS:
+            yield node, edge.evidence, edge.recorded
+
+
+def _after(fact: Fact, time: float) -> bool:
+    return fact.time is None or fact.time + fact.slack >= time
+
+
+def _write(
+    survey: Survey, fact: Fact, kind: str, name: str, exists: bool | None, found_at: str | None, **more: bool
+) -> Write:
+    shown = {"name": survey.mask(name), "found_at": survey.masked(found_at)}
+    return Write(fact.session or "", survey.placed(Artifact, fact, kind=kind, exists=exists, **shown, **more))

@@ -1,0 +1,116 @@
+"""One short line of a record's text, with every secret masked."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from hashlib import blake2b
+from typing import Any
+
+from holdover.decoding.embedded import Unescaped, embedded_texts
+from holdover.decoding.values import format_path, leaves
+from holdover.engine.verdict import Criteria
+from holdover.model import Record
+from holdover.pipeline.job import Tap
+from holdover.provenance.evidence import Evidence
+from holdover.report import Report
+from holdover.secrets import SecretScanner
+from holdover.secrets.scanner import MASK
+
+WIDTH = 160
+ENCODED = "[encoded]"
+
+_BEFORE_SECRET = 60
+_SLACK = 4000  # kept around the excerpt until its spaces and encoded runs have been shortened
+_BLANKS = re.compile(r"[\s\x00\ufffd]+")
+_RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+_RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}")
+_TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
+_ASCII = "".join(map(chr, range(33, 127)))
+_MOST_TOKENS = 24  # in a secret that only another record shows to be one
+
+
+def excerpt_tap(criteria: Criteria) -> Tap:
+    return _ExcerptTap(criteria)
+
+
+class _ExcerptTap:
+    def __init__(self, criteria: Criteria) -> None:
+        self._patterns = {rule.id: rule.secret for rule in criteria.rules if rule.secret}
+        self._stored: tuple[object, list[str]] = None, []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_patterns": self._patterns, "_stored": (None, [])}
+
+    @cached_property
+    def _scanner(self) -> SecretScanner:
+        return SecretScanner(self._patterns)
+
+    def __call__(self, record: Record, secrets: Sequence[str]) -> str | None:
+        # The parts of one stored message come in a row, and only the first is given its secrets.
+        place = record.path, record.selector, record.line
+        if record.value is not None or place != self._stored[0]:
+            self._stored = place, sorted(secrets, key=lambda secret: (-len(secret), secret))
+        known = self._stored[1]
+        content = record.value if record.kind == "state" and not record.text else record.text
+        text = self._masked(content, known, named=record.kind == "call") if content not in (None, False) else ""
+        if secrets and MASK not in text:
+            text = self._masked(record.value, known, named=True)
+        excerpt = _cut(text, around_secret=bool(secrets))
+        unescaped = Unescaped(excerpt.encode(errors="replace")).data.decode(errors="replace")
+        return MASK if any(secret in unescaped for secret in known if secret not in MASK) else excerpt or None
+
+    def _masked(self, value: object, secrets: Sequence[str], *, named: bool) -> str:
+        """Each text is masked whole, before anything is cut from it."""
+        parts = []
+        for path, leaf in leaves(value):
+            text = leaf.decode(errors="replace") if isinstance(leaf, bytes) else "" if leaf is None else str(leaf)
+            text = self._scanner.mask(f"{format_path(path[-1:])}: {text}" if named and path and text else text)
+            parts.append(re.sub("|".join(map(re.escape, secrets)), MASK, text) if secrets else text)
+        return " ".join(parts)
+
+
+def _cut(text: str, *, around_secret: bool) -> str:
+    """Never through a word, which could be a secret that only another record shows to be one."""
+    at = max(text.find(MASK), 0) if around_secret else len(text) - len(text.lstrip())
+    before, after = _tidy(text[max(at - _SLACK, 0) : at]).lstrip(), _tidy(text[at : at + _SLACK]).rstrip()
+    if len(before) > _BEFORE_SECRET or at > _SLACK:
+        before = "…" + before[-_BEFORE_SECRET:].lstrip(_ASCII).lstrip()
+    room = WIDTH - len(before)
+    if len(after) > room or len(text) > at + _SLACK:
+        after = (after[:room].rstrip(_ASCII).rstrip() or MASK * after.startswith(MASK)) + "…"
+    return before + after
+
+
+def _tidy(text: str) -> str:
+    """Encoded and random runs tell a reader nothing, and could be a piece of a secret."""
+    text = _RUN.sub(lambda run: ENCODED if any(embedded_texts(run[0])) else _RANDOM.sub(ENCODED, run[0]), text)
+    return _BLANKS.sub(" ", text)
+
+
+def repeat_masker(evidence: Evidence) -> Callable[[str], str]:
+    """Masks what another record showed to be a secret: a password in a field there may be a bare word here."""
+    digests = {secret.digest for fact in evidence.facts for secret in fact.secrets}
+
+    @cache
+    def mask(excerpt: str) -> str:
+        tokens = list(_TOKEN.finditer(excerpt))
+        kept, done = [], 0
+        for index, first in enumerate(tokens):
+            for last in reversed(tokens[index : index + _MOST_TOKENS]) if first.start() >= done else ():
+                candidate = excerpt[first.start() : last.end()].encode(errors="replace")
+                if blake2b(candidate, digest_size=16).hexdigest() in digests:
+                    kept.append(excerpt[done : first.start()])
+                    done = last.end()
+                    break
+        return MASK.join([*kept, excerpt[done:]])
+
+    return mask if digests else str
+
+
+def mask_repeats(report: Report, evidence: Evidence) -> Report:
+    """Apply `repeat_masker` to the report's excerpts."""
+    mask = repeat_masker(evidence)
+    for finding in [*report.findings, *(waived.finding for waived in report.waived if waived.finding)]:
+        for location in finding.locations:
+            location.excerpt = location.excerpt and mask(location.excerpt)
+    return report

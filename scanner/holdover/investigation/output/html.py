@@ -1,0 +1,80 @@
+"""An investigation as one self-contained HTML file. It shares the scan report's styles, script and sections."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from holdover.investigation.output import story
+from holdover.investigation.results import Investigation, Relative
+from holdover.levels import SEVERITIES
+from holdover.output import wording
+from holdover.output.html import PAGE, _as_text, _csp_hash
+from holdover.resources import resource
+
+_MOST_ROWS, _MOST_HOPS = 8, 2  # the neighbourhood that is drawn; the lists hold the rest
+
+
+class Box(NamedTuple):
+    column: int
+    row: float
+    name: str
+    principal: str | None
+    anchor: str
+
+
+class Arrow(NamedTuple):
+    source: Box
+    sink: Box
+    recorded: bool
+    anchor: str
+
+
+def render_html(found: Investigation) -> str:
+    boxes, arrows = _neighbourhood(found)
+    templates = resource("reports/templates")
+    style = "".join((templates / name).read_text(encoding="utf-8") for name in ("report.css", "investigation.css"))
+    script = (templates / "report.js").read_text(encoding="utf-8")
+    options: dict[str, Any] = dict.fromkeys(("trim_blocks", "lstrip_blocks", "keep_trailing_newline"), True)
+    loader = FileSystemLoader(templates)
+    environment = Environment(loader=loader, autoescape=True, finalize=_as_text, undefined=StrictUndefined, **options)
+    environment.globals.update(wording=wording, story=story, page=PAGE)
+    severities = [finding.severity for finding in found.findings]
+    return environment.get_template("investigation.html").render(
+        report=found,
+        severities=[(severity, severities.count(severity)) for severity in reversed(SEVERITIES)],
+        boxes=boxes,
+        arrows=arrows,
+        inline={"style": Markup(style), "script": Markup(script)},
+        hashes={"style": _csp_hash(style), "script": _csp_hash(script)},
+    )
+
+
+def _neighbourhood(found: Investigation) -> tuple[list[Box], list[Arrow]]:
+    """Upstream on the left and downstream on the right, a column for each hop."""
+    centre = Box(0, 0, found.session.id, found.session.principal, "timeline")
+    boxes, arrows = [centre], []
+    for side, name, relatives in ((-1, "upstream", found.upstream), (1, "downstream", found.downstream)):
+        nearer = {centre.name: centre}
+        for hops in range(1, _MOST_HOPS + 1):
+            linked = [
+                (number, relative, nearer[name_of_nearer])
+                for number, relative in enumerate(relatives, 1)
+                if relative.hops == hops and (name_of_nearer := _nearer(relative, side, list(nearer))) is not None
+            ][:_MOST_ROWS]
+            nearer = {}
+            for row, (number, relative, other) in enumerate(linked):
+                box = Box(
+                    side * hops, row - (len(linked) - 1) / 2, relative.session, relative.principal, f"{name}-{number}"
+                )
+                ends = (box, other) if side < 0 else (other, box)
+                arrows.append(Arrow(*ends, all(hop.recorded for hop in relative.route), box.anchor))
+                boxes.append(box)
+                nearer[box.name] = box
+    return boxes, arrows
+
+
+def _nearer(relative: Relative, side: int, drawn: Sequence[str]) -> str | None:
+    """The drawn session that its route passes through."""
+    return next((end for hop in relative.route if (end := hop.sink if side < 0 else hop.source) in drawn), None)

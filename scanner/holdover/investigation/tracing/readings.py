@@ -1,0 +1,75 @@
+"""Every way to read a stored value as text."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from holdover import limits
+from holdover.decoding.embedded import Unescaped, carved, encoded_runs, unpack
+from holdover.decoding.partial import PartlyRead
+from holdover.errors import Unreadable
+from holdover.provenance.readable import readable
+
+
+class Text(NamedTuple):
+    text: str
+    binary: bool  # other bytes adjoin its words, so their ends cannot be seen
+
+
+def readings(value: object) -> Iterator[Text]:
+    """What is damaged or past a limit is left out: the search for secrets reports it as a gap."""
+    return _in_value(value, limits.DECODING_DEPTH, [2 * limits.VALUE_BYTES])
+
+
+def _in_value(value: object, depth: int, room: list[int]) -> Iterator[Text]:
+    keys: list[object] = []
+    texts: list[str] = []
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            keys += item
+            pending += reversed(item.values())
+        elif isinstance(item, list | tuple):
+            pending += reversed(item)
+        elif isinstance(item, bytes | bytearray | memoryview):
+            yield from _in_bytes(bytes(item), depth, room)
+        elif isinstance(item, str) or (isinstance(item, int | float) and 1 < abs(item) < 1e100):
+            texts.append(str(item))
+    # Values stay side by side, since a text may be kept in pieces.
+    texts += (key.decode(errors="replace") if isinstance(key, bytes) else str(key) for key in keys)
+    if texts:
+        yield from _in_bytes("\n\n".join(texts).encode(errors="replace"), depth, room)
+
+
+def _in_bytes(data: bytes, depth: int, room: list[int]) -> Iterator[Text]:
+    if depth < 0 or room[0] < 0:
+        return
+    room[0] -= len(data)
+    text = data.decode(errors="replace")
+    binary = "\0" in text or "\ufffd" in text
+    yield Text(text, binary)
+    unescaped = Unescaped(data).data
+    # JSON writes a character outside the first plane as two escapes.
+    plain = readable(text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    for other in sorted({plain, readable(unescaped.decode(errors="replace"))} - {text}):
+        yield Text(other, binary)
+    inner: list[object] = [payload.data for payload in encoded_runs(unescaped)]
+    with suppress(Unreadable):
+        inner += _unpacked(data) if binary else ()
+    for item in inner:
+        yield from _in_value(item, depth - 1, room)
+
+
+def _unpacked(data: bytes) -> Iterator[object]:
+    try:
+        whole = unpack(data)
+    except Unreadable as error:
+        whole = None
+        yield error.partial if isinstance(error, PartlyRead) else None
+    if whole is not None:
+        yield whole
+        return
+    yield from (payload.data for payload in carved(data))
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        yield data.decode("utf-16", "replace")
