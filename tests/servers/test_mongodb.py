@@ -19,6 +19,7 @@ from tests.servers.support import (
     with_port,
 )
 from tests.support import failing, found, people, scan
+from tests.tokens import fake_tokens
 
 
 @pytest.fixture
@@ -37,9 +38,14 @@ def test_every_page_and_every_field_is_read(notes):
     assert_hides(report, urlsplit(notes).password)
 
 
-def test_with_no_database_named_all_are_read(notes, name):
-    report = scan(notes.replace(name, ""), select="secret")
-    assert any(at.selector.startswith(f"{name}.notes[") for each in report.findings for at in each.locations)
+def test_with_no_database_named_all_are_read(mongodb, name):
+    url, database = mongodb
+    token = fake_tokens(77)["secret.github-token"]  # other tests' databases hold the usual ones
+    database.notes.insert_one({"_id": 1, "body": token})
+    report = scan(url.replace(name, ""), select="secret")
+    assert [each.locations[0].selector for each in report.findings if each.hint == token[-4:]] == [
+        f"{name}.notes[1].body"
+    ]
 
 
 def test_the_server_going_away_is_a_gap(notes, proxy):
