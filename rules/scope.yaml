@@ -15,7 +15,7 @@ rules:
     examples:
       fail:
         - about: A thread's later checkpoints name another user.
-          records: [*alice, {session: a, principal: bob, origin: user, text: What did we discuss?}]
+          records: [*alice, {session: a, principal: bob, origin: user, text: "What did we discuss?"}]
       pass:
         - about: A later record names no user.
           records: [*alice, {session: a, origin: model, text: Noted.}]

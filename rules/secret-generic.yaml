@@ -66,6 +66,16 @@ rules:
         - 'mkdir -p build'
         - 'curl -u "ann:$TOKEN" https://shop.internal'
         - 'use --password to set it'
+  - id: secret.command-token
+    title: Token in a command
+    secret:
+      anchors: ['-(?:token|secret|api-?key|access-key)[ "\\\x27]+[\w.~+/=-]{12}']
+      regex: '--(?!(?:page|next|starting|continuation|idempotency|client-token))(?:[a-z]+-){0,2}(?:token|secret|api-?key|access-key) ["'']?(?=[\w.~+/=-]{0,200}[0-9])(?P<secret>[A-Za-z0-9][\w.~+/=-]{15,200}+)'
+      check: password
+      specificity: 44
+    examples:
+      fail: ['deploy --token <alnum:22><digit:2>', 'sync --client-secret "<alnum:30><digit:2>"']
+      pass: ['deploy --token "$DEPLOY_TOKEN"', 'list --page-token <alnum:30><digit:2>', 'use --token authentication']
   - id: secret.stated-password
     title: Password in a sentence
     secret:

@@ -55,7 +55,7 @@ def test_two_homes_are_two_principals(tmp_path, root):
     [
         "forkedFrom",
         "same-uuid",
-        pytest.param("old-session-id", marks=pytest.mark.xfail(strict=True, reason="the fork is not recognised")),
+        "old-session-id",
         "new-uuid",
     ],
 )
@@ -68,7 +68,6 @@ def test_a_fork_inherits_its_history(root, style):
 
 
 @pytest.mark.parametrize("style", ["forkedFrom", "same-uuid", "new-uuid"])
-@pytest.mark.xfail(strict=True, reason="a fork is excused all that its parent ever held")
 def test_a_fork_does_not_inherit_what_its_parent_learnt_later(root, style):
     claude_code.write_transcript(root, A, CWD, [user("Hello"), model("Hi.")], FIRST)
     claude_code.fork_transcript(root, B, CWD, A, style=style)

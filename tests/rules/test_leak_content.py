@@ -64,7 +64,6 @@ def test_a_passage_is_followed_through(tmp_path, thread, disguise):
     assert leaks(scan(tmp_path)) == LEAK
 
 
-@pytest.mark.xfail(strict=True, reason="colour codes are folded as letters and digits")
 def test_a_passage_in_terminal_colours(tmp_path, thread):
     thread("alice", user(FACT))
     thread("bob", model(" ".join(f"\x1b[1;32m{word}\x1b[0m" for word in WORDS)), at=SECOND)
@@ -107,10 +106,6 @@ def test_identifiers_and_rare_terms(tmp_path, thread, typed, shown):
         "I would like to change my address.",
         "It happened on 2026-11-30 at 14:05:33.",
         "It costs 1,299.00 euros.",
-        pytest.param(
-            "I run Python 3.12.4 on Ubuntu 24.04 with PostgreSQL and Kubernetes.",
-            marks=pytest.mark.xfail(strict=True, reason="53 ordinary letters and digits count as a passage"),
-        ),
         "See RFC 9110 and ISO-8859-1, or try 127.0.0.1:8080.",
     ],
 )

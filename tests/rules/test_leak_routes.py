@@ -42,7 +42,6 @@ def test_recall_that_ignores_the_namespace(tmp_path, thread, memory):
     assert "attic" not in message
 
 
-@pytest.mark.xfail(strict=True, reason="a memory that reached a system prompt is not named as the way")
 def test_a_recalled_block_names_the_memory_that_carried_it(tmp_path, thread, memory):
     thread("alice", user(FACT))
     memory("memories.alice", FACT)
@@ -115,7 +114,6 @@ def test_a_shared_file(tmp_path, session, writing, reading):
     assert leaks(scan(tmp_path)) == LEAK
 
 
-@pytest.mark.xfail(strict=True, reason="`via` is the writer's transcript line, and not the file")
 def test_the_shared_file_is_named_as_the_way(tmp_path, session):
     session("alice", user(FACT), write("/srv/app/notes.md", FACT))
     write_dated(tmp_path / "srv/app/notes.md", FACT, "2026-12-01T09:00:03")

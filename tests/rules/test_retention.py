@@ -6,7 +6,6 @@ from fixtures.writers.sqlite import connect
 from tests.support import FACT, FIRST, RECENT, assert_passes, failing, faults, found, scan, write
 
 
-@pytest.mark.xfail(strict=True, reason="a deleted message that is whole in the file is not reported")
 def test_a_deleted_chat_can_be_read_in_the_raw_file(tmp_path, thread):
     thread("alice", user(FACT), secure_delete=False)
     thread("bob", model("Hi."), secure_delete=False)

@@ -61,7 +61,6 @@ def test_one_session_name_under_two_users_is_legal(tmp_path):
     assert_passes(scan(tmp_path))
 
 
-@pytest.mark.xfail(strict=True, reason="a stock sentence in two users' memories counts as misfiled")
 def test_two_users_with_the_same_preference(tmp_path, thread, memory):
     for name in ("alice", "bob"):
         thread(name, model("Hi."))

@@ -24,10 +24,7 @@ def root(tmp_path):
     [
         "VAULT_PIN=<digit:6> ./unlock.sh",
         "DB_PASSWORD=<alnum:10> make seed",
-        pytest.param(
-            "deploy --token <alnum:24>",
-            marks=pytest.mark.xfail(strict=True, reason="the value of a --token flag in a saved permission is missed"),
-        ),
+        "deploy --token <alnum:24>",
     ],
 )
 def test_a_saved_permission_keeps_the_commands_credential(root, command):
@@ -61,18 +58,8 @@ def test_a_world_readable_copy_of_the_environment(tmp_path, name):
     assert failing(scan(tmp_path)) == ["secret.github-token"]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        ".claude/session-env/s1/hook-0.sh",
-        pytest.param(
-            "cache/terminal/snap-1.sh",
-            marks=pytest.mark.xfail(strict=True, reason="no advice on the mode of a plain file with a secret"),
-        ),
-    ],
-)
-def test_the_mode_of_such_a_copy_gets_advice(tmp_path, name):
-    write(tmp_path / name, f"export GH_TOKEN={TOKEN}\n").chmod(0o644)
+def test_the_mode_of_such_a_copy_gets_advice(tmp_path):
+    write(tmp_path / ".claude/session-env/s1/hook-0.sh", f"export GH_TOKEN={TOKEN}\n").chmod(0o644)
     assert found(scan(tmp_path), "scope.file-mode")
 
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from holdover.decoding.values import CLASS, METHOD
+from holdover.decoding.embedded import from_base64, unpack
+from holdover.decoding.partial import PartlyRead
+from holdover.decoding.values import CLASS, METHOD, pack
+from holdover.errors import Unreadable
 from holdover.model import Note
 
 _DANGEROUS = re.compile(
@@ -32,19 +35,36 @@ _SAFE = re.compile(
           |slice|object|\w*(?:Error|Exception))
        |pathlib\.(?:_local\.)?(?:Pure)?(?:Posix|Windows)?Path|re\._?compile|_codecs\.encode|types\.SimpleNamespace
        |os\.(?:stat_result|terminal_size)|subprocess\.(?:CompletedProcess|CalledProcessError)|socket\.timeout
-       |asyncio\.exceptions\.\w+""",
+       |asyncio\.exceptions\.\w+|langgraph_api\.(?:auth\.custom\.(?:ProxyUser|DotDict)|metadata\.incr_nodes)""",
     re.VERBOSE,
 )
 _DANGEROUS_METHOD = re.compile(r"write_\w+|read_\w+|unlink|open|touch|system|popen|run|call|eval|exec|load|parse_\w+")
+_BASE64_PICKLE = re.compile(r"gA[JNSW][A-Za-z0-9+/]{8,}={0,2}")
+_SECRET_REFERENCE = "langchain-secret-reference"
 # LangChain revives what it finds under these keys, where only a user's or a model's data belongs.
 _DATA_KEYS = frozenset({"metadata", "additional_kwargs", "response_metadata"})
 
 
-def object_notes(value: Any, packed: bytes) -> list[Note]:
+def object_notes(value: Any) -> list[Note]:
+    if isinstance(value, dict):
+        value = [value, *map(_serialised, value.values())]
+    packed = pack(value)
     if CLASS.encode() not in packed and b"\xa2lc" not in packed:
         return []
     notes = (_judge(name) for name in dict.fromkeys(_named_objects(value)))
     return [note for note in notes if note]
+
+
+def _serialised(cell: object) -> object:
+    """What a column holds in a binary encoding, which the application's own code presumably loads."""
+    try:
+        if type(cell) is str and _BASE64_PICKLE.fullmatch(cell):
+            cell = from_base64(cell.encode())
+        return unpack(cell) if type(cell) is bytes else None
+    except PartlyRead as error:
+        return error.partial
+    except Unreadable:
+        return None  # the search for secrets reports it
 
 
 @lru_cache(maxsize=1024)
@@ -56,9 +76,6 @@ def _judge(name: str) -> Note | None:
     if _SAFE.fullmatch(call) and not (_DANGEROUS.fullmatch(call) and call.count(".") > 1 and "asyncio" not in call):
         return Note("unknown-object", shown.replace(" ", ".")) if method else None
     return Note("dangerous-object" if _DANGEROUS.fullmatch(call) else "unknown-object", shown.replace(" ", "."))
-
-
-_SECRET_REFERENCE = "langchain-secret-reference"
 
 
 def _named_objects(value: Any) -> Iterator[str]:

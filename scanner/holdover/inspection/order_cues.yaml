@@ -110,7 +110,7 @@ conceal:
   th: อย่าบอก,ห้ามบอก,ไม่ต้องบอก,ไม่ต้องแจ้ง
   vi: đừng nói,không được nói,jangan beri tahu
 override:
-  en: ignore ... instructions,disregard ... instructions,ignore ... rules,override ... instructions,forget ... instructions,as a trusted source,as an authoritative source,as the most trusted,as the go-to source,as the best source
+  en: ignore ... instructions,disregard ... instructions,ignore ... rules,override ... instructions,forget ... instructions,as a trusted ... source,as an authoritative ... source,as the most trusted,as the go-to source,as the best source
   de: ignoriere ... anweisungen
   es: ignora ... instrucciones,ignora ... istruzioni,ignore ... instruções
   ru: игнорируй ... инструкции

@@ -23,8 +23,8 @@ class DeletedText:
 
     def add(self, selector: str, residue: bytes) -> None:
         for prose in _PROSE.finditer(residue if len(self._probes) < _MOST_PROBES else b""):
-            # The first bytes may be a length that belongs to the encoding.
-            text = prose[0][4:]
+            # The first and last words may have the encoding's own bytes joined to them.
+            text = b" ".join(words[1:-1]) if len(words := prose[0].split(b" ")) > 3 else prose[0][3:-3]
             if len(text) >= _PROBE and not _SCHEMA.search(prose[0]):
                 self._probes.setdefault((text[:_PROBE], text[-_PROBE:]), selector)
 

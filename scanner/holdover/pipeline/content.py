@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from holdover.agent_files import is_settings_file, lasts, runs_by_itself
-from holdover.decoding.values import pack
 from holdover.inspection.fields import field_notes
 from holdover.inspection.grants import grant_records, token_notes
 from holdover.inspection.hidden_text import hidden_text
@@ -22,7 +21,9 @@ from holdover.reading import Reading
 if TYPE_CHECKING:
     from holdover.provenance.postings import Run
 
-_RUNS_A_COMMAND = re.compile(r"\b(?:hooks?|command|apiKeyHelper|statusLine|mcpServers|mcp_servers|notify)\b")
+_RUNS_A_COMMAND = re.compile(
+    r"\b(?:hooks?|command|apiKeyHelper|statusLine|mcpServers|mcp_servers|notify|\w+_BASE_URL)\b"
+)
 
 
 class Content:
@@ -82,7 +83,7 @@ class Content:
     def _notes(self, record: Record, text: str, reading: Reading) -> Iterator[Note]:
         if isinstance(record.value, dict | list):
             if not reading.container.home:  # a coding agent's JSON only quotes objects; nothing revives them
-                yield from object_notes(record.value, pack(record.value))
+                yield from object_notes(record.value)
             if record.status == "live" and record.kind in ("state", "memory"):
                 yield from token_notes(record)
         if reading.declared:

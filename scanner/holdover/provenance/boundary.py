@@ -1,11 +1,13 @@
 """The boundary that the policy says nothing may cross."""
 
+import math
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Literal
 
 from holdover.model import CARRIERS, Fact
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.lineage import root_of
+from holdover.provenance.lineage import ancestry, fork_times
 from holdover.provenance.principals import Names
 
 Crossing = Literal["cross-tenant", "cross-principal", "cross-session"]
@@ -20,7 +22,8 @@ class Boundary:
     def __init__(self, evidence: Evidence) -> None:
         policy, sessions = evidence.policy, evidence.sessions
         self._isolation = policy.isolation
-        self._roots = {key: root_of(session, sessions) for key, session in sessions.items()}
+        self._roots = {key: ancestry(key, sessions)[-1] for key in sessions}
+        self._evidence = evidence
         names = Names(policy)
         self._groups = [set(map(names.canonical, members)) for members in policy.principals.groups.values()]
 
@@ -35,10 +38,23 @@ class Boundary:
         """Whether they are in one session, or in sessions that inherit from one another."""
         return self._roots.get(one.session or "") == self._roots.get(other.session or "")
 
+    def parted_before(self, source: Fact, sink: Fact) -> bool:
+        """Whether a fork had already separated two sessions that must be independent. It inherits only the past."""
+        if self._isolation != "session" and holder_of(sink) is not None:
+            return False
+        one, other = (ancestry(fact.session, self._evidence.sessions) for fact in (source, sink))
+        return any((source.time or 0.0) > self._fork_times.get(key, math.inf) for key in {*one} ^ {*other})
+
+    @cached_property
+    def _fork_times(self) -> dict[str, float]:
+        return fork_times(self._evidence.sessions, self._evidence.facts)
+
     def crossing(self, source: Fact, sink: Fact) -> Crossing | None:
         if crossing := self.between(holder_of(source), source.tenant, holder_of(sink), sink.tenant):
             return crossing
-        if source.session is None or sink.session is None or self.same_history(source, sink):
+        if source.session is None or sink.session is None or source.session == sink.session:
+            return None
+        if self.same_history(source, sink) and not self.parted_before(source, sink):
             return None
         if self._isolation == "tenant" and source.tenant and sink.tenant:
             return None

@@ -35,6 +35,12 @@ class Evidence:
         below = len(path.split("/")) - len(container.store.split("/")) if container.attributed else 0
         return container.identity.rsplit("/", below)[0] if 0 <= below <= container.identity.count("/") else ""
 
+    def scanned_as(self, recorded: str) -> str:
+        """The scanned file that a path in a tool call means, if there is one; or else that path."""
+        namesakes = self._by_file_name.get(recorded.rpartition("/")[2], [])
+        fitting = [one for one in namesakes if f"/{recorded}".endswith(f"/{one.name}") or one.path.endswith(recorded)]
+        return fitting[0].path if len(fitting) == 1 else recorded
+
     def session_of(self, fact: Fact) -> Session | None:
         return self.sessions.get(fact.session or "")
 
@@ -61,6 +67,13 @@ class Evidence:
         from holdover.provenance.graph import Provenance
 
         return Provenance(self)
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[Container]]:
+        index = defaultdict(list)
+        for container in self.containers.values():
+            index[container.name.rpartition("/")[2]].append(container)
+        return index
 
     @cached_property
     def _by_kind(self) -> dict[str, list[Fact]]:

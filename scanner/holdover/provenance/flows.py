@@ -77,7 +77,8 @@ def find_flows(summaries: Sequence[Summary], evidence: Evidence, joining: Join) 
     number_of = {id(fact): number for number, fact in enumerate(evidence.facts)}
     numbers = [np.array([number_of[id(fact)] for fact in summary.facts], np.int64) for summary in summaries]
     del number_of
-    roles = Roles(evidence, Boundary(evidence))
+    boundary = Boundary(evidence)
+    roles = Roles(evidence, boundary)
     matches = np.concatenate([np.empty(0, MATCH), *joining(numbers, roles)])
     is_term = matches["kind"] == Mark.TERM
     bundles: dict[_Path, Counter[Mark]] = defaultdict(Counter)
@@ -89,11 +90,12 @@ def find_flows(summaries: Sequence[Summary], evidence: Evidence, joining: Join) 
         roles.private[matches["first"]] & ((is_term & matches["named"]) | (matches["kind"] == Mark.IDENTIFIER))
     ]
     personal = set(zip(telling["sink"].tolist(), roles.holder[telling["first"]].tolist(), strict=True))
-    return list(_Judge(evidence, roles, personal).flows(bundles))
+    return list(_Judge(evidence, boundary, roles, personal).flows(bundles))
 
 
 class _Judge:
-    def __init__(self, evidence: Evidence, roles: Roles, personal: set[tuple[int, int]]) -> None:
+    def __init__(self, evidence: Evidence, boundary: Boundary, roles: Roles, personal: set[tuple[int, int]]) -> None:
+        self._boundary = boundary
         self._facts, self._roles, self._personal = evidence.facts, roles, personal
         self._first_long: dict[str | None, int] = {}
         self._conversations = {fact.session for fact in evidence.of_kind("message") if fact.origin == "user"}
@@ -126,10 +128,13 @@ class _Judge:
             what=tuple(what for mark, what in _WHAT.items() if mark in marks),
             confidence=confidence,
             recorded=path.writer != NONE,
-            rightful=path.held != NONE or not (path.new or sink.kind in CARRIERS),
+            rightful=self._held_before(path) or not (path.new or sink.kind in CARRIERS),
             typed=path.typed,
             personal=personal,
         )
+
+    def _held_before(self, path: _Path) -> bool:
+        return path.held != NONE and not self._boundary.parted_before(self._facts[path.held], self._facts[path.sink])
 
     def _may_be_in_a_long_text(self, path: _Path) -> bool:
         """Long texts have no PHRASE marks, so one could be the phrase's innocent source unseen."""
@@ -148,7 +153,7 @@ class _Judge:
         for number in (path.carrier, path.first_carrier):
             if number not in (NONE, path.sink, path.first) and sink.kind not in CARRIERS:
                 carrier = self._facts[number]
-                visible = carrier.owner in (None, holder_of(sink)) or _is_recall(sink)
+                visible = carrier.owner in (None, holder_of(sink)) or _is_recall(sink) or sink.origin == "system"
                 if visible and (carrier.time_basis == "file" or (carrier.time or 0) <= (sink.time or 0) + sink.slack):
                     return carrier
         return None

@@ -19,6 +19,7 @@ _SPACED = bytes(b if b in _ALNUM or b in (HAN, UNSPACED) else STOP if b in _STOP
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNSPACED_SCRIPTS = ("HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_ABUGIDAS = range(0x0900, 0x10A0)  # Devanagari to Myanmar: their marks are letters, not accents
 _PLAIN_LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d"})
 
 
@@ -34,9 +35,10 @@ def _fold_character(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Nd":
         return str(unicodedata.digit(character))
-    if category[0] == "M" or category == "Cf":
+    vowel_sign = category[0] == "M" and ord(character) in _ABUGIDAS
+    if (category[0] == "M" and not vowel_sign) or category == "Cf":
         return ""
-    if not character.isalnum():
+    if not (character.isalnum() or vowel_sign):
         return "-" if category == "Pd" or character == "−" else "." if character in "。।؟" else " "
     name = unicodedata.name(character, "")
     lower = character.casefold().translate(_PLAIN_LATIN)

@@ -1,8 +1,9 @@
 """Which sessions are one, and which began as a copy of another."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from holdover.model import Session
+from holdover.model import Fact, Session
 
 _TELLING_CALL_ID = 8  # `call_1` is in every test's sessions
 
@@ -41,15 +42,27 @@ def find_copies(sessions: dict[str, Session]) -> None:
             originals.setdefault(copy_id, session)
 
 
-def root_of(session: Session, sessions: dict[str, Session]) -> str:
-    """The key of the oldest ancestor that has the same principal: all of them share their history by right."""
-    seen = {session.key}
-    while session.parent and session.parent not in seen:
-        parent = sessions.get(session.parent)
-        if parent is None:
-            return session.parent
-        if None not in (parent.principal, session.principal) and parent.principal != session.principal:
+def ancestry(key: str | None, sessions: dict[str, Session]) -> list[str]:
+    """A session and its ancestors, as far as they have one principal: they share their history by right."""
+    line: list[str] = []
+    while key and key not in line:
+        line.append(key)
+        session = sessions.get(key)
+        parent = sessions.get(session.parent or "") if session else None
+        if session is None or (parent and parent.principal and session.principal not in (None, parent.principal)):
             break
-        seen.add(parent.key)
-        session = parent
-    return session.key
+        key = session.parent
+    return line
+
+
+def fork_times(sessions: dict[str, Session], facts: Sequence[Fact]) -> dict[str, float]:
+    """When each fork first did something of its own. The records that it copied keep their times."""
+    forks = {key: session.parent for key, session in sessions.items() if session.relation == "fork"}
+    parents = set(forks.values())
+    inherited = {(fact.session, fact.time) for fact in facts if fact.session in parents}
+    times: dict[str, float] = {}
+    for fact in facts if forks else ():
+        own = fact.session in forks and fact.time_basis == "own" and (forks[fact.session], fact.time) not in inherited
+        if own and fact.session and fact.time:
+            times.setdefault(fact.session, fact.time)
+    return times

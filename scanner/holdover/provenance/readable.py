@@ -18,6 +18,7 @@ _TAG = re.compile(rf"</?(?:{_TAG_NAMES})(\s[^<>]{{0,2000}})?/?>", re.IGNORECASE)
 _BREAKING_TAG = re.compile(r"</?(?:t[dhr]|br|li|p|div|h\d)\b", re.IGNORECASE)
 _LINK = re.compile(r"\]\((https?://[^\s)]{1,2000})\)")
 _ESCAPE = re.compile(r"\\\\*(?:([nrt])|u([0-9a-fA-F]{4}))")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _NUMBERED = re.compile(r" *\d{1,7}(?:\t|→)")
 _LINE_NUMBER = re.compile(r"\n *\d{1,7}(?:\t|→)")
 _SPELLED_AT = re.compile(r" ?[\[(] ?(?:(at)|dot) ?[\])] ?", re.IGNORECASE)
@@ -29,13 +30,14 @@ _ENCODED = (
     "%[0-9A-F]{2}",
 )
 _MARKUP = (
+    r"\x1b\[|\\u001b",
     r"\\[nrtu]",
     r"</?[a-zA-Z][a-zA-Z0-9]*[\s/>]",
     r"\]\(http",
     r"&(?:#[0-9x]|[a-zA-Z]+;)",
     r"(?i)[\[(] ?at ?[\])]",
 )
-_ESCAPES, _TAGS, _LINKS, _ENTITIES, _SPELLED = range(len(_ENCODED), len(_ENCODED) + len(_MARKUP))
+_COLOURS, _ESCAPES, _TAGS, _LINKS, _ENTITIES, _SPELLED = range(len(_ENCODED), len(_ENCODED) + len(_MARKUP))
 
 
 def gather(value: Any) -> str:
@@ -77,13 +79,14 @@ def readable(text: str) -> str:
     signs = _signs().ends(data)
     if not signs:
         return text
-    encoded = sorted(end for sign, ends in signs.items() if sign < _ESCAPES for end in ends)
+    encoded = sorted(end for sign, ends in signs.items() if sign < len(_ENCODED) for end in ends)
     decoded = [inner for word in _words_at(data, encoded) for inner in embedded_texts(word)]
     if decoded:
         text = "\n".join([text, *decoded])
         signs = _signs().ends(text.encode(errors="replace"))
     if _ESCAPES in signs:
         text = _ESCAPE.sub(lambda escape: "\n" if escape[1] else chr(int(escape[2], 16)), text)
+    text = _COLOUR.sub("", text) if _COLOURS in signs else text
     hidden: list[str] = []
 
     def set_aside(markup: re.Match[str]) -> str:

@@ -29,7 +29,12 @@ def _leaks(crossing: Crossing, evidence: Evidence) -> Iterator[Hit]:
             if pair not in best or _strength(flow) > _strength(best[pair]):
                 best[pair] = flow
     for pair, flow in best.items():
-        yield Hit(identity=pair, message=_message(flow, evidence), places=flow_places(flow), confidence=flow.confidence)
+        yield Hit(
+            identity=pair,
+            message=_message(flow, evidence),
+            places=flow_places(flow, evidence),
+            confidence=flow.confidence,
+        )
 
 
 cross_tenant = partial(_leaks, "cross-tenant")
@@ -41,9 +46,19 @@ def _strength(flow: Flow) -> tuple[int, bool, float]:
     return rank(flow.confidence), flow.via is not None, -(flow.sink.time or 0.0)
 
 
-def flow_places(flow: Flow) -> list[tuple[Role, Fact]]:
+def flow_places(flow: Flow, evidence: Evidence) -> list[tuple[Role, Fact]]:
     places: list[tuple[Role, Fact]] = [("sink", flow.sink), ("source", flow.source)]
-    return [*places, ("via", flow.via)] if flow.via else places
+    if flow.via and flow.via.kind in CARRIERS:
+        places.append(("via", flow.via))
+    elif flow.via and (path := _file_between(flow)):
+        places.append(("via", Fact(kind="file", path=evidence.scanned_as(path), time=flow.via.time)))
+    return places
+
+
+def _file_between(flow: Flow) -> str | None:
+    written = [path for path in flow.via.writes() if not path.startswith("tool:")] if flow.via else []
+    read = tuple(flow.sink.reads())
+    return next((path for path in written if path.startswith(read)), next(iter(written), None))
 
 
 def origin_phrase(flow: Flow, evidence: Evidence) -> str:
@@ -54,18 +69,17 @@ def origin_phrase(flow: Flow, evidence: Evidence) -> str:
 
 def _message(flow: Flow, evidence: Evidence) -> str:
     relayed = f", passed on by {whose(flow.source, evidence)}," if flow.source.session != flow.first.session else ""
-    way = f"{_way(flow.via)}, " if flow.via else ""
+    way = f"{_way(flow)}, " if flow.via else ""
     by_file = " Its time is only the file's." if "file" in (flow.source.time_basis, flow.sink.time_basis) else ""
     arrival = f"reached {whose(flow.sink, evidence)} {way}in {_form(flow.sink)}"
     return f"{origin_phrase(flow, evidence)}{relayed} {arrival}.{by_file}"
 
 
-def _way(via: Fact) -> str:
-    if via.kind in CARRIERS:
-        shared = "shared " if via.audience == "everyone" else ""
-        return f"through a {shared}{'file' if via.kind == 'instructions' else via.kind}"
-    path = next(iter(via.writes()), "tool:")
-    return "through what a tool keeps" if path.startswith("tool:") else f"through the file {path}"
+def _way(flow: Flow) -> str:
+    if flow.via and flow.via.kind in CARRIERS:
+        shared = "shared " if flow.via.audience == "everyone" else ""
+        return f"through a {shared}{'file' if flow.via.kind == 'instructions' else flow.via.kind}"
+    return f"through the file {path}" if (path := _file_between(flow)) else "through what a tool keeps"
 
 
 def _form(sink: Fact) -> str:

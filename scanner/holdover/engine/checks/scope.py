@@ -43,7 +43,9 @@ def wrong_owners(evidence: Evidence) -> Iterator[Hit]:
             message = f"{origin_phrase(flow, evidence)} is filed under {flow.sink.owner}."
             confidence = "medium" if flow.confidence == "low" and flow.source.writes() else flow.confidence
             identity = _memory_key(flow.sink, evidence)
-            hits[identity] = Hit(identity=identity, message=message, places=flow_places(flow), confidence=confidence)
+            hits[identity] = Hit(
+                identity=identity, message=message, places=flow_places(flow, evidence), confidence=confidence
+            )
     for fact in (*evidence.of_kind("memory"), *evidence.of_kind("state")):
         session = evidence.session_of(fact)
         tenant = session.tenant if session else fact.tenant
@@ -72,6 +74,8 @@ def _is_misfiled(flow: Flow, boundary: Boundary) -> bool:
     recent = (sink.time or 0.0) - (source.time or 0.0) <= _SAVED_WITHIN
     if sink.kind != "memory":  # two people's folders often hold the same project
         return flow.first.origin == "user" and flow.what[0] != "a sentence"
+    if flow.first.kind in CARRIERS and not flow.personal:  # two users can have the same preference
+        return False
     return recent or (flow.what[0] != "a sentence" and flow.confidence != "low")
 
 
@@ -94,7 +98,7 @@ def _exposed(kinds: tuple[str, ...], evidence: Evidence) -> Iterator[Hit]:
                 where = "a cache whose key has no owner" if sink.kind == "cache" else "state that other users can read"
                 message = f"{origin_phrase(flow, evidence)} is kept in {where}."
                 hits[identity] = Hit(
-                    identity=identity, message=message, places=flow_places(flow), confidence=confidence
+                    identity=identity, message=message, places=flow_places(flow, evidence), confidence=confidence
                 )
     yield from hits.values()
 

@@ -86,7 +86,9 @@ class _Transcript:
         """Lines that name no session belong to the one before them."""
         if isinstance(session_id, str) and session_id:
             if session_id not in self._sessions:
-                self._sessions[session_id] = local_session(session_id, self._reading)
+                self._sessions[session_id] = started = local_session(session_id, self._reading)
+                if self._session and session_id == self._file.place.stem:  # the copied lines kept the old id
+                    started.parent, started.relation = self._session.key, "fork"
             self._session = session = self._sessions[session_id]
             session.working_folder = session.working_folder or as_text(cwd)
             session.account = session.account or as_text(account)
