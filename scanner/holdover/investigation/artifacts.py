@@ -19,7 +19,7 @@ class Write(NamedTuple):
 def artifacts(survey: Survey, since: Mapping[str, float]) -> list[Artifact]:
     """Each once for each session: a file that a call wrote may be a scanned record too."""
     found: dict[tuple[object, ...], Artifact] = {}
-    for session, artifact in sorted(writes(survey, since), key=lambda write: not write.artifact.recorded):
+    for session, artifact in sorted(writes(survey, since), key=_most_telling):
         found.setdefault((artifact.kind, session, artifact.found_at or artifact.name), artifact)
     return sorted(found.values(), key=lambda artifact: (artifact.time or "", artifact.name, artifact.session or ""))
 
@@ -30,16 +30,15 @@ def writes(survey: Survey, since: Mapping[str, float]) -> list[Write]:
     return [*_written(survey, since, files), *_stored(survey, since)]
 
 
+def _most_telling(write: Write) -> tuple[bool, bool]:
+    return not write.artifact.exists, not write.artifact.recorded
+
+
 def _written(survey: Survey, since: Mapping[str, float], files: WrittenFiles) -> Iterator[Write]:
     """By the sessions' own records."""
     evidence = survey.evidence
     with_stored_memory = {
         key for key in since for _, stored, _ in _stored_by(survey, key) if stored.kind in ("memory", "instructions")
-    }
-    standing = {
-        (fact.detail.command or fact.detail.id).removesuffix(" *"): f"{fact.path}#{fact.selector or fact.line}"
-        for fact in evidence.of_kind("approval")
-        if isinstance(fact.detail, Approval) and fact.detail.stage == "standing" and fact.session is None
     }
     for fact in evidence.facts:
         if fact.session not in since or not fact.session or fact.note("order") or not _after(fact, since[fact.session]):
@@ -53,10 +52,7 @@ def _written(survey: Survey, since: Mapping[str, float], files: WrittenFiles) ->
                 yield _write(survey, fact, "memory", f"saved at {fact.selector or fact.line}", None, None)
         if isinstance(grant := fact.detail, Approval) and grant.stage in ("granted", "standing"):
             name = f"{grant.tool or 'approval'} ({grant.id})"
-            # A transcript only shows that a standing grant was made. The saved rule is what lasts.
-            saved = standing.get((grant.command or grant.id).removesuffix(" *")) if grant.stage == "standing" else None
-            is_open = bool(saved) or (grant.open and fact.status == "live")
-            yield _write(survey, fact, "grant", name, is_open or (None if grant.stage == "standing" else False), saved)
+            yield _write(survey, fact, "grant", name, grant.open and fact.status == "live", None)
         elif fact.kind == "hook":
             yield _write(survey, fact, "hook", fact.name or fact.selector or "", fact.status == "live", None)
 

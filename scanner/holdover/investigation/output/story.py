@@ -48,7 +48,7 @@ def told(found: Investigation) -> list[Event]:
 
 
 def state_of(artifact: Artifact) -> str:
-    if artifact.kind == "grant" and artifact.exists is not None:
+    if artifact.kind == "grant":
         return "still open" if artifact.exists else "spent"
     return {True: "still there", False: "gone", None: "not scanned"}[artifact.exists]
 

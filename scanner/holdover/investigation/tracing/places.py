@@ -16,7 +16,7 @@ from holdover.provenance.boundary import holder_of
 
 Match = Literal["text", "part", "own", "copy", "name"]
 
-_PROSE = re.compile(rb"(?:[A-Za-z\x80-\xff]{2,24},? ){4}[A-Za-z]")
+_PROSE = re.compile(rb"(?:[a-z\x80-\xff]{1,24},? ){3}[a-z]")
 
 
 class Seeker:
@@ -36,9 +36,9 @@ class Seeker:
 
 
 def holds_prose(record: Record, secrets: Sequence[str]) -> bool | None:
-    """A tap for deleted bytes."""
+    """A tap for free space. An old copy of a live row counts too: nothing there says whose it is."""
     data = record.value if record.status == "residue" and isinstance(record.value, bytes) else b""
-    return True if _PROSE.search(data) and b"CREATE " not in data else None
+    return True if _PROSE.search(data) else None
 
 
 class Places:
@@ -61,14 +61,10 @@ class Places:
     def unattributed(self) -> Iterator[Fact]:
         """Deleted content that could be the principal's, and that nothing ties to anyone."""
         for fact, marks in self._found if self._subject.principal else ():
-            if fact.status in ("residue", "deleted") and not holder_of(fact) and not self._match(fact, marks):
-                in_unknown_format = not self._evidence.containers[fact.path].attributed
-                if (
-                    fact.kind != "data"
-                    or fact.note("residue")
-                    or (in_unknown_format and "prose" in (fact.tapped or ()))
-                ):
-                    yield fact
+            has_text = fact.kind != "data" or fact.note("residue") or "prose" in (fact.tapped or ())
+            is_deleted = fact.status in ("residue", "deleted")
+            if is_deleted and has_text and not holder_of(fact) and not self._match(fact, marks - self.common):
+                yield fact
 
     def _match(self, fact: Fact, marks: set[Mark]) -> Match | None:
         kinds = [mark.kind for mark in marks]
