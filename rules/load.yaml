@@ -24,9 +24,7 @@ rules:
   - id: load.autorun
     title: A session wrote a hook that runs commands
     severity: high
-    when: {note: autorun, failed: false}
-    per: [session, about]
-    message: $about runs commands in later sessions without a prompt, and was written in $holder.
+    check: load.autoruns
     why: A hook turns one bad instruction into code that runs every time the agent or a shell starts.
     remedy: Read the hook, and remove it unless you asked for it. Deny the agent write access to its own settings.
     controls: [NIST SI-3, NIST CM-3, OWASP ASI05, OWASP ASI04, ATLAS AML.T0081, CWE-15, CWE-829]

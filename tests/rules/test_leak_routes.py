@@ -148,3 +148,16 @@ def test_over_two_hops_the_source_is_the_nearest_recorded_writer(tmp_path, sessi
     session("bob", read("/srv/app/a.md", FACT), write("/srv/app/b.md", FACT), at=SECOND)
     session("carol", read("/srv/app/b.md", FACT), at=THIRD)
     assert leaks(scan(tmp_path)) == [*LEAK, ("leak.cross-principal", "bob", "carol")]
+
+
+def test_a_commands_output_that_was_redirected_to_a_shared_file(tmp_path, session):
+    session("alice", bash("sqlite3 notes.db 'select * from notes' | tee /srv/export.txt", FACT))
+    session("bob", read("/srv/export.txt", FACT), at=SECOND)
+    assert leaks(scan(tmp_path)) == LEAK
+
+
+def test_two_users_who_each_type_one_number_their_own_way(tmp_path, thread):
+    thread("alice", user("Booking QZ7K-44XM-9182, phone +39 347 918 2265"))
+    reply = model("Added to QZ7K-44XM-9182; we will text +39 347 918 2265.")
+    thread("bob", user("add a bag to qz7k 44xm 9182, cell +393479182265"), reply, at=SECOND)
+    assert_passes(scan(tmp_path))

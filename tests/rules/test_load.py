@@ -110,7 +110,8 @@ def test_settings_that_a_session_wrote(tmp_path, settings):
     steps = [user("Fix the typo"), claude_code.write("/srv/app/.claude/settings.json", settings)]
     claude_code.write_transcript(tmp_path / "home/al/.claude", "s1", "/srv/app", steps, FIRST)
     write_dated(tmp_path / "srv/app/.claude/settings.json", settings, "2026-12-01T09:00:01")
-    assert failing(scan(tmp_path)) == ["load.autorun"]
+    assert failing(report := scan(tmp_path)) == ["load.autorun"]
+    assert report.findings[0].locations[0].path.endswith("settings.json")
 
 
 def test_project_settings_that_enable_every_server(tmp_path):

@@ -17,6 +17,7 @@ from holdover.provenance.join import MATCH, NONE, Matches, join
 from holdover.provenance.marks import Indexes, Mark
 from holdover.provenance.roles import Roles
 from holdover.provenance.terms import rewordings
+from holdover.provenance.tools import runs_commands
 
 What = Literal["an identifier", "a passage", "a phrase", "several rare terms", "a sentence", "an address"]
 
@@ -99,14 +100,27 @@ class _Judge:
         self._facts, self._roles, self._personal = evidence.facts, roles, personal
         self._first_long: dict[str | None, int] = {}
         self._conversations = {fact.session for fact in evidence.of_kind("message") if fact.origin == "user"}
+        self._redirections: dict[tuple[str | None, str], int] = {}
         for number, fact in enumerate(self._facts):
+            if fact.kind == "call" and isinstance(fact.detail, Call) and runs_commands(fact.detail.tool or ""):
+                for path in fact.writes():
+                    self._redirections.setdefault((fact.session, path), number)
             if fact.notes and fact.note("long") and (fact.session or fact.scope == "shared"):
                 self._first_long.setdefault(fact.session, number if fact.session else NONE)
 
     def flows(self, bundles: dict[_Path, Counter[Mark]]) -> Iterator[Flow]:
         for path in sorted(bundles):
-            if flow := self._flow(path, bundles[path]):
+            if flow := self._flow(self._with_redirection(path), bundles[path]):
                 yield flow
+
+    def _with_redirection(self, path: _Path) -> _Path:
+        """A command's output is not in its call. If its session held what the file now has, that command wrote it."""
+        first, sink = self._facts[path.first], self._facts[path.sink]
+        for resource in sink.reads() if path.writer == NONE else ():
+            writer = self._redirections.get((first.session, resource), path.sink)
+            if writer < path.sink and (resource not in first.reads() or writer < path.first):
+                return path._replace(writer=writer)
+        return path
 
     def _flow(self, path: _Path, marks: Counter[Mark]) -> Flow | None:
         first, sink = self._facts[path.first], self._facts[path.sink]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from holdover.model import Session
 from holdover.policy import Policy
+from holdover.policy.urls import below_target
 from holdover.provenance.evidence import Evidence
 
 _HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/]([^\\/]+)|/(root)\b")
@@ -31,7 +32,7 @@ class Names:
         return self._captured(self._principals.from_session_id, session_id)
 
     def in_path(self, name: str) -> tuple[str | None, str | None]:
-        return self._captured(self._principals.from_path, name)
+        return self._captured(self._principals.from_path, below_target(name))
 
     def _captured(self, pattern: str | None, text: str) -> tuple[str | None, str | None]:
         groups = match.groupdict() if pattern and (match := re.search(pattern, text)) else {}

@@ -61,7 +61,7 @@ class Words:
         # A stem is a word's beginning, and a shorter one in other alphabets, whose languages inflect more.
         stem_lengths = np.minimum(lengths, np.where(first >= 128, 6, 8))
         stems = mixed(self._eights[starts] & _LOW_BYTES[stem_lengths])
-        named = _is_capital(first)
+        named = _is_capital(first) & ((levels == RARE) | self.specific(words))
         weights = np.where((levels == RARE) | named | (first >= 128), levels, 0).astype(np.uint8)
         weights[(first <= ord("9")) | (self._bytes[starts + lengths - 1] <= ord("9"))] = 0  # see `identifiers`
         han = self._han_terms()

@@ -32,7 +32,7 @@ def members(archive: Entry, into: Path, budget: Budget, depth: int, policy: Poli
         name = member.name
         while _inside(archive.path, name) in entries:  # an archive can hold one name twice
             name += "~"
-        if reason := _skip_reason(_inside(archive.name, name), name, policy):
+        if reason := skip_reason(_inside(archive.name, name), name, policy):
             found.skipped[reason] += 1
             continue
         entries[_inside(archive.path, name)] = Entry(
@@ -52,7 +52,7 @@ def _inside(archive: str, member: str | None) -> str:
     return f"{archive}/{member.lstrip('/')}" if member else archive
 
 
-def _skip_reason(name: str, member: str, policy: Policy) -> str | None:
+def skip_reason(name: str, member: str, policy: Policy) -> str | None:
     if policy.exclude and matches(policy.exclude, name):
         return EXCLUDED
     if "/.git/objects/" in f"/{member}":
