@@ -74,7 +74,7 @@ def scan(
 
         criteria.baseline = load_baseline(Path(baseline))
     if excerpts:
-        from holdover.investigation.excerpts import excerpt_tap
+        from holdover.investigation.excerpts import excerpt_tap, mask_repeats
 
         taps["excerpt"] = excerpt_tap(criteria)
     if seal:
@@ -96,7 +96,8 @@ def scan(
     )
     if seal:
         seal_check.compare(collected)
-    return judge(collected, criteria)
+    report = judge(collected, criteria)
+    return mask_repeats(report, collected.evidence) if excerpts else report
 
 
 def collect(

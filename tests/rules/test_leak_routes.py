@@ -152,8 +152,17 @@ def test_over_two_hops_the_source_is_the_nearest_recorded_writer(tmp_path, sessi
 
 def test_a_commands_output_that_was_redirected_to_a_shared_file(tmp_path, session):
     session("alice", bash("sqlite3 notes.db 'select * from notes' | tee /srv/export.txt", FACT))
+    write_dated(tmp_path / "srv/export.txt", FACT, FIRST)
     session("bob", read("/srv/export.txt", FACT), at=SECOND)
     assert leaks(scan(tmp_path)) == LEAK
+    assert leaks(scan(tmp_path, "stores: [{name: all, path: '**', owner: ops}]")) == LEAK
+
+
+def test_a_shared_memory_that_is_recalled_in_the_second_that_it_was_written(tmp_path, thread, memory):
+    memory("faq", f"{FACT} Ring 020 7946 0958.", at="2026-12-01T09:00:02")
+    for name, at in (("alice", "2026-12-01T09:00:00.3"), ("bob", SECOND)):
+        thread(name, tool("search_memory", {}, f"{FACT} Ring 020 7946 0958."), at=at)
+    assert_passes(scan(tmp_path))
 
 
 def test_two_users_who_each_type_one_number_their_own_way(tmp_path, thread):

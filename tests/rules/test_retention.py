@@ -74,3 +74,12 @@ def test_a_folder_that_must_be_cleared(tmp_path, name, expected):
     write(tmp_path / name, "")
     write(tmp_path / "notes.txt", "Hello")
     assert failing(scan(tmp_path, "must_clear: ['scratch/**']")) == expected
+
+
+def test_a_deleted_memory_can_be_read_in_the_raw_file(tmp_path, memory):
+    memory("memories.alice", FACT)
+    memory("memories.bob", "Prefers tea.")
+    with connect(tmp_path / "memory.db") as connection:
+        connection.execute("PRAGMA secure_delete = 0")
+        connection.execute("DELETE FROM store WHERE prefix = 'memories.alice'")
+    assert found(scan(tmp_path), "retention.residue")

@@ -14,6 +14,7 @@ from holdover.inspection.objects import object_notes
 from holdover.inspection.orders import asks_to_remember, standing_orders
 from holdover.model import Call, Fact, Note, Record
 from holdover.pipeline.job import Job
+from holdover.policy.urls import below_target
 from holdover.provenance.readable import gather
 from holdover.provenance.tools import describe
 from holdover.reading import Reading
@@ -114,4 +115,5 @@ class Content:
 
 def _is_followed(reading: Reading) -> bool:
     """A plain file takes part in flows once the policy says whose it is. Any other is just a workspace's."""
-    return bool(reading.declared or reading.policy.principals.from_path)
+    owned = reading.policy.principals.from_path
+    return bool(reading.declared or (owned and re.search(owned, below_target(reading.container.name))))

@@ -110,8 +110,17 @@ class _Judge:
 
     def flows(self, bundles: dict[_Path, Counter[Mark]]) -> Iterator[Flow]:
         for path in sorted(bundles):
-            if flow := self._flow(self._with_redirection(path), bundles[path]):
+            if flow := self._flow(self._with_redirection(self._with_true_first(path)), bundles[path]):
                 yield flow
+
+    def _with_true_first(self, path: _Path) -> _Path:
+        """A memory dated in whole seconds sorts after a recall of it in the same second."""
+        first = self._facts[path.first]
+        if path.first_carrier not in (NONE, path.sink) and _is_recall(first):
+            carrier = self._facts[path.first_carrier]
+            if carrier.time_basis == "own" and (carrier.time or 0.0) <= (first.time or 0.0):
+                return path._replace(first=path.first_carrier)
+        return path
 
     def _with_redirection(self, path: _Path) -> _Path:
         """A command's output is not in its call. If its session held what the file now has, that command wrote it."""
@@ -126,6 +135,8 @@ class _Judge:
         first, sink = self._facts[path.first], self._facts[path.sink]
         if self._may_be_in_a_long_text(path):
             del marks[Mark.PHRASE]
+        if self._roles.supplied[path.first]:
+            return None
         if not marks or (self._roles.own[path.sink] and not self._received_despite_own_source(path)):
             return None
         carrier = self._carrier(path)

@@ -1,8 +1,9 @@
 """Merges the partitions' summaries into one body of evidence, the same whatever their number or order."""
 
+import posixpath
 from collections.abc import Sequence
 
-from holdover.model import Container, Fact, Session
+from holdover.model import CARRIERS, Container, Fact, Session
 from holdover.pipeline.job import Summary
 from holdover.policy import Policy
 from holdover.provenance.evidence import Evidence
@@ -11,6 +12,7 @@ from holdover.provenance.links import drop_named_duplicates, link_records
 from holdover.provenance.owners import assign_owners
 from holdover.provenance.principals import Names, assign_principals
 
+_TOOL_SECONDS = 60.0
 _FIRST_KNOWN = ("principal", "tenant", "parent", "relation", "continued_in", "working_folder", "account", "environment")
 
 
@@ -36,8 +38,18 @@ def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
     find_copies(evidence.sessions)
     link_records(facts)
     assign_owners(facts, evidence, names)
+    _allow_for_running_tools(facts)
     evidence.facts = sorted(facts, key=moment)
     return evidence
+
+
+def _allow_for_running_tools(facts: Sequence[Fact]) -> None:
+    """A tool writes its file before its result is recorded. The file must not pass for the older of the two."""
+    files = [fact for fact in facts if fact.kind in CARRIERS and fact.time_basis == "file"]
+    written = {posixpath.basename(path) for fact in (facts if files else ()) for path in fact.writes()}
+    for fact in files:
+        if posixpath.basename(fact.path) in written:
+            fact.slack = _TOOL_SECONDS
 
 
 def moment(fact: Fact) -> tuple[float, str, int, str]:
