@@ -1,6 +1,7 @@
 """Compares findings with an earlier report's: new, still open, fixed, or not checked this time."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -64,6 +65,7 @@ class Search:
 
 
 class Baseline(Struct, kw_only=True):
+    path: Path
     now: str
     targets: list[str]
     findings: dict[str, Finding]  # by fingerprint; `baselined` marks those that failed
@@ -90,8 +92,13 @@ def load_baseline(path: Path) -> Baseline:
         report = msgspec.convert(json.loads(path.read_bytes()), Report)
     except OSError as error:
         raise UsageError(f"{path}: the baseline cannot be read ({error.strerror}). {_MAKE_ONE}") from None
-    except (ValueError, RecursionError):  # their messages can quote the file
-        raise UsageError(f"{path}: the baseline is not a whole JSON report of a scan. {_MAKE_ONE}") from None
+    except msgspec.ValidationError as error:  # only the place is shown: the rest of its message can quote the file
+        field = re.search(r"at `(\$[\w.\[\]]*)`$", str(error))
+        where = f" (at {field[1]})" if field else ""
+        raise UsageError(f"{path}: the baseline does not have a report's fields{where}. {_MAKE_ONE}") from None
+    except (ValueError, RecursionError) as error:
+        where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise UsageError(f"{path}: the baseline is not valid JSON{where}. {_MAKE_ONE}") from None
     if report.schema_version != 1 or not all(finding.locations for finding in _findings(report)):
         raise UsageError(f"{path}: the baseline is not a report that this version of holdover reads. {_MAKE_ONE}")
     waived = {one.finding.fingerprint for one in report.waived if one.finding}
@@ -107,7 +114,7 @@ def load_baseline(path: Path) -> Baseline:
         )
         for finding in _findings(report)
     }
-    return Baseline(now=report.run.now, targets=report.run.targets, findings=findings)
+    return Baseline(path=path, now=report.run.now, targets=report.run.targets, findings=findings)
 
 
 def _findings(report: Report) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -93,10 +94,13 @@ def sessions(evidence: Evidence, mask: Mask) -> list[SessionSummary]:
     return sorted(summaries, key=lambda one: (one.store, one.principal or "", one.id, one.tenant or ""))
 
 
-def unmet_expectations(evidence: Evidence, target: str, *, other_gaps: bool) -> Iterator[Gap]:
-    """A scan of the wrong folder must not pass."""
+def unmet_expectations(
+    evidence: Evidence, target: str, *, other_gaps: bool, own_files: Sequence[Path] = ()
+) -> Iterator[Gap]:
+    """A scan of the wrong folder must not pass, nor one that finds only its `own_files`: policy and baseline."""
     policy, containers = evidence.policy, evidence.containers.values()
-    if not other_gaps and not any(container.records or container.format != "files" for container in containers):
+    read = (container.path for container in containers if container.records or container.format != "files")
+    if not other_gaps and all(any(Path(path).resolve() == own.resolve() for own in own_files) for path in read):
         yield Gap(path=target, reason="nothing was found to read")
     for store in policy.stores:
         if not store.optional and not any(store.covers(container.name) for container in containers):

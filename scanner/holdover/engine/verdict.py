@@ -49,7 +49,10 @@ def judge(collected: Collected, criteria: Criteria) -> Report:
 
     findings = sorted(maker.of(evaluated, criteria.rules), key=worst_first)
     findings = list(filter(waivers.keeps_finding, findings))
-    expected = coverage.unmet_expectations(evidence, collected.targets[0], other_gaps=bool(collected.gaps))
+    own_files = [one.path for one in (evidence.policy, criteria.baseline) if one and one.path]
+    expected = coverage.unmet_expectations(
+        evidence, collected.targets[0], other_gaps=bool(collected.gaps), own_files=own_files
+    )
     all_gaps = _tidy([*collected.gaps, *maker.gaps, *expected], maker)
     gaps = list(filter(waivers.keeps_gap, all_gaps))
     saw_all = {rule.id for rule in criteria.selected} - coverage.hindered(criteria.selected, gaps)
