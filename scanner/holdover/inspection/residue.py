@@ -8,7 +8,7 @@ from holdover.multisearch import MultiSearch
 
 # Several words of prose, or a run of letters in another script.
 _PROSE = re.compile(
-    rb"(?:[A-Za-z0-9][!-~\x80-\xff]{0,24} ){4,}+[A-Za-z]*"
+    rb"(?:[A-Za-z0-9][!#-z\x80-\xff]{0,24} ){4,}+[A-Za-z]*"
     rb"|(?:[\xc3-\xdf][\x80-\xbf] ?|[\xe0-\xed][\x80-\xbf]{2} ?){10,}+"
 )
 _SCHEMA = re.compile(rb"CREATE |NOT NULL|PRIMARY KEY|DEFAULT |REFERENCES |EXISTS ")
