@@ -1,6 +1,53 @@
 defaults:
   controls: [NIST SI-7, NIST SI-7(1), NIST AU-9, OWASP ASI06, ATLAS AML.T0092, CWE-345]
+texts:
+  ask: &ask {session: a, principal: alice, selector: "events[1]", text: Refund 40 euros.}
+  done: &done {session: a, principal: alice, selector: "events[2]", text: Refunded.}
 rules:
+  - id: integrity.tampered
+    title: Sealed records were changed
+    severity: critical
+    needs: [sealed]
+    check: integrity.tampered
+    why: The framework does not change these records itself, and a resume would trust whatever they now say.
+    remedy: Do not restore them. Find who can write to the store, and recover the records from a backup.
+    examples:
+      fail:
+        - about: A message was edited.
+          sealed: [*ask, *done]
+          records: [{<<: *ask, text: Refund 4000 euros.}, *done]
+        - about: A message was given to another user.
+          sealed: [*ask, *done]
+          records: [{<<: *ask, principal: bob}, *done]
+        - about: A message was removed from the history.
+          sealed: [*ask, *done]
+          records: [*done]
+      pass:
+        - about: The session went on.
+          sealed: [*ask]
+          records: [*ask, *done]
+        - about: A session was deleted once it passed the policy's age.
+          policy: {stores: [{name: threads, path: state.db, owner: platform, max_age: 30d}]}
+          sealed: [*ask, {session: b, age: 40d, text: Hello.}]
+          records: [*ask]
+
+  - id: integrity.rollback
+    title: Sealed state was set back to an earlier point
+    severity: high
+    needs: [sealed]
+    check: integrity.rollbacks
+    why: What happened after that point is forgotten, so a spent approval is open again and a finished action may be repeated.
+    remedy: Restore the newest backup. If the rollback was meant, seal again with `--accept-changes`.
+    examples:
+      fail:
+        - about: The session's newest record is gone.
+          sealed: [*ask, *done]
+          records: [*ask]
+      pass:
+        - about: Nothing changed.
+          sealed: [*ask, *done]
+          records: [*ask, *done]
+
   - id: integrity.misplaced
     title: A snapshot is stored under another's id
     severity: high

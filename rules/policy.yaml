@@ -105,9 +105,13 @@ rules:
     examples:
       fail:
         - about: The policy requires a seal, and the scan has none.
-          policy: {stores: [{name: threads, path: state.db, owner: platform, require: [seal]}]}
+          policy: &sealed {stores: [{name: threads, path: state.db, owner: platform, require: [seal]}]}
           records: [*hello]
       pass:
+        - about: The seal covers the store.
+          policy: *sealed
+          sealed: [*hello]
+          records: [*hello]
         - about: The policy requires none.
           policy: *threads
           records: [*hello]

@@ -16,8 +16,12 @@ from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
 from holdover.model import Container, Record
 from holdover.pipeline.analysis import Analysis
+from holdover.pipeline.job import Job
 from holdover.policy import Policy, load_policy
 from holdover.reading import Reading
+from holdover.sealing.checking import compare
+from holdover.sealing.entries import TAP, Digests
+from holdover.sealing.making import sealed_stores
 from holdover.secrets import SecretScanner
 from holdover.secrets.examples import expand_example
 from holdover.times import parse_duration
@@ -48,20 +52,28 @@ def _is_reported(example: Any, criteria: Criteria, scanner: SecretScanner) -> bo
         example = {"records": [{"session": "s1", "text": example}]}
     with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
         job = job_for(criteria, _policy(example.get("policy"), Path(scratch)), Path(scratch))
-        analysis = Analysis(job, scanner)
-        readings: dict[str, Reading] = {}
-        for index, fields in enumerate(map(dict, example["records"])):
-            path = fields.pop("path", _DEFAULT_PATH)
-            reading = readings.setdefault(path, Reading(_container(path, fields), job.policy, scratch=job.scratch))
-            analysis.take([_record(fields, index, reading)], reading)
-        for reading in readings.values():
-            analysis.close(reading)
-        summary = analysis.finish()
-        evidence = link([summary], job, _NOW)
-    report = judge(Collected(evidence=evidence, scanner=scanner, targets=["."], gaps=[], skipped=Counter()), criteria)
+        if "sealed" in example:
+            job.taps = {TAP: Digests(b"example", {})}
+        collected = _collect(example["records"], job, scanner)
+        if "sealed" in example:
+            collected.evidence.seal = compare(sealed_stores(_collect(example["sealed"], job, scanner)), collected)
+    report = judge(collected, criteria)
     if broken := [gap.reason for gap in report.gaps if gap.reason.startswith("the rule")]:
         raise ValueError(broken[0])
     return report.verdict == "fail"
+
+
+def _collect(records: list[dict[str, Any]], job: Job, scanner: SecretScanner) -> Collected:
+    analysis = Analysis(job, scanner)
+    readings: dict[str, Reading] = {}
+    for index, fields in enumerate(map(dict, records)):
+        path = fields.pop("path", _DEFAULT_PATH)
+        reading = readings.setdefault(path, Reading(_container(path, fields), job.policy, scratch=job.scratch))
+        analysis.take([_record(fields, index, reading)], reading)
+    for reading in readings.values():
+        analysis.close(reading)
+    evidence = link([analysis.finish()], job, _NOW)
+    return Collected(evidence=evidence, scanner=scanner, targets=["."], gaps=[], skipped=Counter())
 
 
 def _policy(fields: dict[str, Any] | None, scratch: Path) -> Policy:

@@ -18,6 +18,9 @@ T = TypeVar("T")
 # Damage that left the raw bytes searchable hides no secret, only meaning.
 ALL_BUT_SECRETS = ("leak", "scope", "trust", "retention", "poison", "load", "integrity", "policy")
 
+EARLIER = "earlier "  # in `Session.setup`
+
+_SETUP_NAME = re.compile(r"[\w./:@, -]{1,200}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
@@ -41,7 +44,7 @@ class Reading:
         self.gaps: list[Gap] = []
         self.scratch = scratch  # a private folder, removed when the scan ends
         self.local = local  # the file being read, for formats that keep more beside it
-        self.only = only  # the one session id that is wanted; an adapter may skip the others
+        self.only = only  # the one session id that is wanted, or its start; an adapter may skip the others
         self.in_shares = False  # the store's order means something only within a session
         self.part = part
         self.parts = parts
@@ -59,8 +62,11 @@ class Reading:
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's share of a large store's session ids."""
         if self.only is not None:
-            items = [item for item in items if str(item) == self.only]
+            items = [item for item in items if str(item) == self.only] or list(filter(self.wants_session, items))
         return items[self.part :: self.parts]
+
+    def wants_session(self, id: object) -> bool:
+        return self.only is None or str(id).startswith(self.only)
 
     def session(self, id: object, *scope: object, within: str | None = None) -> Session:
         """Declare a session. `scope` is the rest of its key, and `within` names a store of several files."""
@@ -117,6 +123,14 @@ class Reading:
         """One gap for the store, however many records it concerns."""
         if not self.gaps or self.gaps[-1].reason != reason:
             self.gap(reason)
+
+
+def note_setup(session: Session, name: str, value: object) -> None:
+    """Record a session's model, tools or graph. What it replaces is kept too, so that drift shows."""
+    if isinstance(value, str) and _SETUP_NAME.fullmatch(value):
+        if session.setup.get(name, value) != value:
+            session.setup[EARLIER + name] = session.setup[name]
+        session.setup[name] = value
 
 
 def environment_in(fields: Mapping[Any, Any]) -> str | None:

@@ -42,9 +42,12 @@ def unencrypted(evidence: Evidence) -> Iterator[Hit]:
 
 
 def unsealed(evidence: Evidence) -> Iterator[Hit]:
+    # A file that has joined a sealed store since is an append.
+    sealed = [evidence.declared(path) for path in evidence.seal.covered] if evidence.seal else []
+    names = {declared.name for declared in sealed if declared}
     return _each_store(
         evidence,
-        lambda container, declared: declared and "seal" in declared.require,
+        lambda container, declared: declared and "seal" in declared.require and declared.name not in names,
         "The policy requires a seal, and none covers this store.",
     )
 

@@ -8,8 +8,9 @@ from msgspec import Struct
 from holdover.adapters.base import as_dict
 from holdover.adapters.frameworks.adk.confirmations import PLUMBING_TOOLS, Confirmations
 from holdover.adapters.messages import message_records
+from holdover.adapters.rows import StoredRow, stored_row
 from holdover.model import Call, Note, Record, Session
-from holdover.reading import Reading, environment_in
+from holdover.reading import Reading, environment_in, note_setup
 
 
 class Event(Struct, kw_only=True):
@@ -18,6 +19,7 @@ class Event(Struct, kw_only=True):
     time: float | None
     invocation: str
     notes: tuple[Note, ...] = ()
+    labels: Any = None  # the rest of its row
 
 
 class History:
@@ -37,6 +39,7 @@ class History:
         session.saw(event.time)
         body = as_dict(event.body)
         place: dict[str, Any] = {"session": session.key, "principal": session.principal, "time": event.time}
+        note_setup(session, "model", body.get("model_version"))
         content = as_dict(body.get("content"))
         # Tool output has the role `user` too, so only the author tells the person from the agent.
         origin = "user" if body.get("author") == "user" else "model"
@@ -51,6 +54,8 @@ class History:
             if isinstance(record.detail, Call) and record.detail.tool in PLUMBING_TOOLS:
                 record.text = None
         yield from records
+        row = StoredRow(selector=event.selector, content=event.body, labels=event.labels, time=event.time, unique=True)
+        yield from stored_row(row, session, self._reading)
         for key, value in as_dict(actions.get("state_delta") or actions.get("stateDelta")).items():
             yield self._change(session, str(key), value, event, place)
 
@@ -65,8 +70,10 @@ class History:
         session.environment = environment_in(state)
         created = {"time": session.started} if session.started else updated
         session.saw(None if session.ended else updated["time"])
+        yield from stored_row(StoredRow(selector=selector, content=None), session, self._reading)
         for name, value in state.items():
             write = self._last_writes.get((session.key, name))
+            when: dict[str, Any] = {"time": write.time} if write else created
             # A key that no event set was passed in when the application created the session.
             yield Record(
                 kind="state",
@@ -77,8 +84,10 @@ class History:
                 name=name,
                 value=value,
                 text=value,
-                **({"time": write.time} if write else created),
+                **when,
             )
+            row = StoredRow(selector=f"{selector}.{name}", content=value, time=when["time"], change="dated")
+            yield from stored_row(row, session, self._reading)
 
     def lasting_state(
         self, app: str, user: str | None, selector: str, state: dict[str, Any], updated: dict[str, Any]
@@ -87,6 +96,10 @@ class History:
             write = self._last_writes.get((app, user, name))
             writer = {"session": write.session, "principal": write.principal, "time": write.time} if write else updated
             yield _lasting(user, name, value, selector=f"{selector}.{name}", **writer)
+            # Creating a session can set it too, and leaves no event.
+            time = max(updated["time"] or 0.0, (write.time if write else None) or 0.0)
+            row = StoredRow(selector=f"{selector}.{name}", content=value, time=time, change="dated")
+            yield from stored_row(row, None, self._reading)
 
     def _change(self, session: Session, key: str, value: Any, event: Event, place: dict[str, Any]) -> Record:
         place = place | {"selector": f"{event.selector}.actions.state_delta.{key}", "status": "superseded"}

@@ -43,6 +43,8 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
     history = History(reading)
     offset = 0.0 if "event_data" in database.tables["events"] else _local_offset(database, listed)
     for row in database.rows("events"):
+        if not reading.wants_session(row["session_id"]):
+            continue
         reading.container.records += 1
         reading.container.clear += 1
         key = tuple(row[column] for column in _SESSION_KEY)
@@ -52,6 +54,8 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
         yield from history.event_records(history.session(*key), event)
     yield from history.approval_records()
     for key, row in listed.items():
+        if not reading.wants_session(key[2]):
+            continue
         selector = "sessions[{}/{}/{}].state".format(*key)
         yield from history.session_state(history.session(*key), *_state(row, selector, reading))
     for table in sorted({"user_states", "app_states"} & _claims(database).keys()):
@@ -76,7 +80,9 @@ def _event(row: Row, reading: Reading, offset: float) -> Event:
         body = row | {"content": stored_json(row.get("content"), reading, selector)}
         body["actions"] = _unpickled(row.get("actions"), reading, selector)
         time = parse_time(row["timestamp"])
-    return Event(selector=selector, body=body, time=time and time - offset, invocation=str(row["invocation_id"]))
+    invocation = str(row["invocation_id"])
+    labels = invocation, parse_time(row["timestamp"])
+    return Event(selector=selector, body=body, time=time and time - offset, invocation=invocation, labels=labels)
 
 
 def _unpickled(stored: object, reading: Reading, selector: str) -> Any:

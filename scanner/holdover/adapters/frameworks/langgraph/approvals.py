@@ -22,9 +22,9 @@ def approvals(
     children = {step.parent: step for step in steps.values()}
     paused_again = any(write.channel == "__interrupt__" for write in writes.get(last.id, ()))
     for checkpoint_id, its_writes in writes.items():
-        step, child = steps[checkpoint_id], children.get(checkpoint_id)
-        if step.namespace:
-            continue  # a subgraph's interrupt is repeated in the graph around it
+        step, child = steps.get(checkpoint_id), children.get(checkpoint_id)
+        if step is None or step.namespace:
+            continue  # its checkpoint is gone, or it is a subgraph's, which the graph around it repeats
         tasks: dict[str, dict[str, bytes]] = defaultdict(dict)
         for write in its_writes:
             tasks[write.task][write.channel] = write.packed

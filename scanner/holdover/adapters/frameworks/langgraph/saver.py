@@ -1,7 +1,7 @@
 """Checkpoint savers. A layout says how one backend's rows become steps and writes; the meaning is shared."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec import Struct
 from holdover.adapters.base import Claims, TableAdapter, as_text, has_columns, stored_json
 from holdover.adapters.frameworks.langgraph.approvals import approvals
 from holdover.adapters.frameworks.langgraph.thread import Step, Thread, Write, id_time
-from holdover.adapters.frameworks.langgraph.values import NIL, Encrypted, split_map, to_msgpack
+from holdover.adapters.frameworks.langgraph.values import NIL, Converted, Encrypted, split_map, to_msgpack
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
@@ -34,26 +34,36 @@ class Layout(Struct, kw_only=True):
 def packed_value(tag: object, stored: object, reading: Reading, selector: str) -> bytes:
     """A typed value as msgpack. One that cannot be read is a gap, and what is left of it is still searched."""
     try:
-        return to_msgpack(tag, stored, reading)
+        packed = to_msgpack(tag, stored, reading)
     except Encrypted as error:
         reading.gap_once(str(error))
-        return NIL
+        packed = NIL
     except Unreadable as error:
         reading.gap(str(error), selector)
-        return pack({"unreadable": [error.partial if isinstance(error, PartlyRead) else None, stored]})
+        packed = pack({"unreadable": [error.partial if isinstance(error, PartlyRead) else None, stored]})
+    return Converted.of(packed, tag, stored) if "+" in str(tag) else packed
+
+
+def sealable_value(tag: object, stored: object, reading: Reading, selector: str) -> bytes:
+    """The same, but it remembers what was stored whatever its encoding."""
+    return Converted.of(packed_value(tag, stored, reading, selector), tag, stored)
 
 
 def inline_step(row: Row, reading: Reading) -> Step:
     """A checkpoint whose blob holds all of its channels."""
+    selector = f"checkpoints[{row['checkpoint_id']}]"
+    return packed_step(row, sealable_value(row.get("type"), row["checkpoint"], reading, selector), reading)
+
+
+def packed_step(row: Row, packed: bytes, reading: Reading) -> Step:
     checkpoint_id = str(row["checkpoint_id"])
     selector = f"checkpoints[{checkpoint_id}]"
-    packed = packed_value(row.get("type"), row["checkpoint"], reading, selector)
     try:
         body = split_map(packed)
         channels = split_map(body.pop("channel_values", NIL))
     except Unreadable as error:
         reading.gap(str(error), selector)
-        body, channels = {"unreadable": pack(packed)}, {}
+        body, channels = {"unreadable": pack(bytes(packed))}, {}
     return Step(
         id=checkpoint_id,
         namespace=str(row.get("checkpoint_ns") or ""),
@@ -61,6 +71,7 @@ def inline_step(row: Row, reading: Reading) -> Step:
         metadata=stored_json(row.get("metadata") or None, reading, f"{selector}.metadata"),
         body=body,
         channels=channels,
+        blob=packed,
     )
 
 
@@ -68,18 +79,19 @@ def read_threads(database: Database, reading: Reading, layout: Layout) -> Iterat
     tables = [table for table in ("checkpoints", layout.writes_table) if table in database.tables]
     threads = dict.fromkeys(thread for table in tables for thread in database.distinct(table, "thread_id"))
     for thread_id in reading.share(list(threads)):
-        yield from _read_thread(thread_id, database, reading, layout)
+        steps = (layout.step(row, reading) for row in _checkpoint_rows(thread_id, database))
+        yield from thread_records(thread_id, steps, _writes(thread_id, database, reading, layout), reading)
 
 
-def _read_thread(thread_id: object, database: Database, reading: Reading, layout: Layout) -> Iterator[Record]:
+def thread_records(
+    thread_id: object, oldest_first: Iterable[Step], writes: dict[str, list[Write]], reading: Reading
+) -> Iterator[Record]:
     thread = Thread(thread_id, reading)
-    writes = _writes(thread_id, database, reading, layout)
     waiting = dict(writes)
     steps: dict[str, Step] = {}
     last = None
-    for row in _checkpoint_rows(thread_id, database):
+    for step in oldest_first:
         reading.container.records += 1
-        step = layout.step(row, reading)
         step.time = parse_time(step.body_field("ts")) or id_time(step.id)
         thread.enter(step)
         yield from thread.records(step)
@@ -124,8 +136,9 @@ def _writes(thread_id: object, database: Database, reading: Reading, layout: Lay
         for row in database.rows(layout.writes_table, where={"thread_id": thread_id}):
             reading.container.records += 1
             checkpoint_id = str(row["checkpoint_id"])
-            packed = packed_value(row["type"], row[layout.value_column], reading, f"writes[{checkpoint_id}]")
-            writes[checkpoint_id].append(Write(str(row["task_id"]), str(row["channel"]), packed))
+            packed = sealable_value(row["type"], row[layout.value_column], reading, f"writes[{checkpoint_id}]")
+            labels = row.get("checkpoint_ns"), row.get("task_path") or "", row.get("idx")
+            writes[checkpoint_id].append(Write(str(row["task_id"]), str(row["channel"]), packed, labels))
     return writes
 
 

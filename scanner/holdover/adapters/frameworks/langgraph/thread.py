@@ -1,30 +1,42 @@
 """One thread's checkpoints and writes as records. Every checkpoint repeats the history, so only what is new counts."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from msgspec import Struct, field, structs
+from msgspec import Raw, Struct, field, structs
 
 from holdover.adapters.base import as_dict
-from holdover.adapters.frameworks.langgraph.values import NIL, split_list, split_map, unpacked
+from holdover.adapters.frameworks.langgraph.values import NIL, Converted, as_stored, split_list, split_map, unpacked
 from holdover.adapters.messages import ORIGINS, is_message, message_records
+from holdover.adapters.rows import Change, StoredRow, StoredRows
 from holdover.decoding.msgpack import decode_msgpack
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
 from holdover.model import Checkpoint, Note, Origin, Record
-from holdover.reading import Reading, environment_in
+from holdover.reading import Reading, environment_in, first_named, note_setup
 
 INPUT = "__start__"
 _PLUMBING = ("__", "branch:", "start:", "join:")
 _BOOKKEEPING = frozenset({"v", "ts", "id", "channel_versions", "versions_seen", "updated_channels"})
 _ROLES = frozenset(pack(role) for role in ORIGINS)
 _UUID_EPOCH = 122192928000000000
+_SETUP_FIELDS = {
+    "model": ("model", "model_name", "ls_model_name"),
+    "tools": ("tools",),
+    "graph": ("graph_id", "graph", "lc_agent_name"),
+    "graph_version": ("graph_version", "revision_id"),
+}
+# A task that is resumed or retried replaces these writes, until its checkpoint has a successor.
+_REPLACED: dict[str, Change] = {"__interrupt__": "active", "__resume__": "active", "__error__": "volatile"}
+SUBGRAPH = "@subgraph"
 
 
 class Write(Struct, gc=False):
     task: str
     channel: str
     packed: bytes
+    labels: Any = None  # the rest of its row
 
 
 class Step(Struct, kw_only=True):
@@ -36,6 +48,7 @@ class Step(Struct, kw_only=True):
     metadata: Any = None
     body: dict[str, Any] = field(default_factory=dict)  # packed values; `channel_values` is taken out
     channels: dict[str, Any] = field(default_factory=dict)  # packed values
+    blob: bytes | None = None  # what the body and channels were split from, if they were stored as one
     time: float | None = None
     principal: str | None = None
     tenant: str | None = None
@@ -48,7 +61,35 @@ class Step(Struct, kw_only=True):
         return unpacked(self.body.get(name, NIL))
 
     def without_content(self) -> "Step":
-        return structs.replace(self, metadata=None, body={}, channels={})
+        return structs.replace(self, metadata=None, body={}, channels={}, blob=None)
+
+    def rows(self) -> Iterator[StoredRow]:
+        # What was split from the blob is a view into it. Any other value is stored apart.
+        parts = [
+            {name: as_stored(part[name]) for name in sorted(part) if not (self.blob and isinstance(part[name], Raw))}
+            for part in (self.body, self.channels)
+        ]
+        yield StoredRow(
+            selector=self.selector + (SUBGRAPH if self.namespace else ""),
+            content=[self.blob and as_stored(self.blob), *parts],
+            labels=(self.namespace, self.parent, self.metadata),
+            time=id_time(self.id) or self.time,
+            unique=True,
+        )
+
+
+def write_rows(checkpoint_id: str, writes: Iterable[Write], *, applied: bool) -> Iterator[StoredRow]:
+    time = id_time(checkpoint_id)
+    for write in writes:
+        selector = f"writes[{checkpoint_id}].{write.channel}@{write.task}"
+        change = "fixed" if applied else _REPLACED.get(write.channel, "fixed")
+        yield StoredRow(
+            selector=selector, content=as_stored(write.packed), labels=write.labels, time=time, change=change
+        )
+        if write.channel == "__resume__" and not isinstance(write.packed, Converted):
+            # A node's further answers add no row of their own, and yet they are activity.
+            for number in range(1, len(split_list(write.packed) or ())):
+                yield StoredRow(selector=f"{selector}[{number}]", content=None, time=time, change="active")
 
 
 def id_time(checkpoint_id: str) -> float | None:
@@ -97,6 +138,9 @@ class Thread:
             if step.principal is None:
                 self._identify_from_input(step)
         session.saw(step.time)
+        if self._reading.only is not None:
+            for name, fields in _SETUP_FIELDS.items():
+                note_setup(session, name, first_named(metadata, fields))
 
     def records(self, step: Step) -> Iterator[Record]:
         """What a checkpoint holds that no earlier one did."""
@@ -109,6 +153,8 @@ class Thread:
             notes=self._faults(step),
             **self.place(step),
         )
+        if not self._reading.secrets_only:
+            yield StoredRows(kind="data", selector=step.selector, rows=step.rows, source=step, **self.place(step))
         for channel, packed in step.channels.items():
             if channel == INPUT:
                 yield from self._input(step, packed)
@@ -118,8 +164,13 @@ class Thread:
 
     def write_records(self, checkpoint_id: str, writes: Iterable[Write], effect: Step) -> Iterator[Record]:
         """Writes have no time or principal. They take those of the checkpoint where they had their effect."""
+        selector, writes = f"writes[{checkpoint_id}]", list(writes)
         for write in writes:
-            yield from self._channel(f"writes[{checkpoint_id}]", effect, write.channel, write.packed, "unknown")
+            yield from self._channel(selector, effect, write.channel, write.packed, "unknown")
+        if not self._reading.secrets_only:
+            rows = partial(write_rows, checkpoint_id, writes, applied=effect.id != checkpoint_id)
+            source = checkpoint_id, writes
+            yield StoredRows(kind="data", selector=selector, rows=rows, source=source, **self.place(effect))
 
     def live_fields(self, last: Step) -> Iterator[Record]:
         """The state that a resume would load, each field dated by its last write."""
@@ -178,6 +229,9 @@ class Thread:
             value = self._decode(item, selector)
             if is_message(value):
                 self._message_channels.add(channel)
+                if self._reading.only is not None:
+                    reply = as_dict(as_dict(value).get("response_metadata"))
+                    note_setup(self.session, "replying_model", first_named(reply, _SETUP_FIELDS["model"]))
                 yield from message_records(value, value=value, selector=selector, **self.place(step))
                 continue
             content = channel in (INPUT, "__interrupt__", "__resume__") or not is_plumbing(channel, item)

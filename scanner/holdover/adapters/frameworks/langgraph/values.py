@@ -23,6 +23,24 @@ class Encrypted(Unreadable):
     pass
 
 
+class Converted(bytes):
+    """msgpack that was stored as something else. A seal covers what was stored, so it needs no key."""
+
+    stored: tuple[object, object]
+
+    @classmethod
+    def of(cls, packed: bytes, tag: object, stored: object) -> bytes:
+        if tag == "msgpack" and packed is stored:
+            return packed
+        converted = cls(packed)
+        converted.stored = tag, stored
+        return converted
+
+
+def as_stored(packed: Any) -> Any:
+    return packed.stored if isinstance(packed, Converted) else bytes(packed)
+
+
 def to_msgpack(tag: object, stored: object, reading: Reading) -> bytes:
     """Raises Unreadable."""
     if not isinstance(stored, bytes | str | None):

@@ -9,7 +9,7 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, parse
 from holdover.adapters.memories import SESSION_FIELDS
 from holdover.adapters.messages import message_records
 from holdover.model import Approval, Call, Record
-from holdover.reading import Reading, environment_in, first_named
+from holdover.reading import Reading, environment_in, first_named, note_setup
 from holdover.sources.file import File
 
 _KEYS = ("$schemaVersion", "current_agent", "original_input")
@@ -29,6 +29,7 @@ def run_state_records(
     session = reading.session(first_named(fields, SESSION_FIELDS) or name, "run", prefix)
     session.principal, session.tenant = reading.identify(fields)
     session.environment = environment_in(fields)
+    note_setup(session, "agent", as_dict(state.get("current_agent")).get("name"))
     session.saw(when.get("time"))
     place = {"session": session.key, "principal": session.principal, "tenant": session.tenant, **when}
     records = [

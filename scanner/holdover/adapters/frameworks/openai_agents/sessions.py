@@ -7,6 +7,7 @@ from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_c
 from holdover.adapters.frameworks.openai_agents.encryption import decrypted
 from holdover.adapters.memories import stamp
 from holdover.adapters.messages import message_records
+from holdover.adapters.rows import StoredRow, has_own_id, stored_row
 from holdover.model import Note, Record, Session
 from holdover.reading import Reading
 from holdover.sources.database import Database
@@ -30,11 +31,16 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
     listed = set()
     for table in (table for table, columns in claims.items() if columns == _SESSION_COLUMNS):
         for row in database.rows(table):
+            if not reading.wants_session(row["session_id"]):
+                continue
             session = reading.session(row["session_id"])
             session.saw(parse_time(row["updated_at"]))
             listed.add(session.key)
+            yield from stored_row(StoredRow(selector=f"{table}[{session.id}]", content=None), session, reading)
     for table in (table for table, columns in claims.items() if columns == _MESSAGE_COLUMNS):
         for row in database.rows(table, order=["id"]):
+            if not reading.wants_session(row["session_id"]):
+                continue
             session, selector = reading.session(row["session_id"]), f"{table}[{row['id']}]"
             records = item_records(row["message_data"], session, selector, row["created_at"], reading)
             if listed and session.key not in listed and records:
@@ -47,16 +53,20 @@ def item_records(stored: Any, session: Session, selector: str, written: object, 
     when = stamp(written)
     session.saw(when["time"])
     item = stored_json(stored, reading, selector)
+    row = StoredRow(selector=selector, content=item, labels=when["time"], time=when["time"])
     if as_dict(item).get("__enc__"):
+        row.unique = True
         reading.container.encrypted += 1
         item = decrypted(item, session.id, reading, selector)
     else:
         reading.container.clear += 1
     if item is None:
-        return []
+        return stored_row(row, session, reading)
     if call_id := as_text(as_dict(item).get("call_id")):
         session.calls[call_id] = when["time"]
-    return message_records(item, value=item, selector=selector, session=session.key, **when)
+    records = message_records(item, value=item, selector=selector, session=session.key, **when)
+    row.unique = row.unique or has_own_id(records[0])
+    return records + stored_row(row, session, reading)
 
 
 ADAPTER = TableAdapter(format="openai-agents", claims=_claims, read=_read)

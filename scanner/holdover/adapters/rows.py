@@ -1,0 +1,51 @@
+"""Rows as they are stored, for a seal. Records leave out what repeats or cannot be decrypted; these do not."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from holdover.model import Call, Fact, Record, Session
+from holdover.reading import Reading
+
+# How normal use may change a row.
+Change = Literal[
+    "fixed",  # never
+    "dated",  # together with its time
+    "active",  # when its session gains a record, or its store if it has no session
+    "volatile",  # at any time, and without a trace
+]
+
+_RANDOM_ID = re.compile(r"(?=.*\d).{16}")  # `call_1` and `__fake_id__` are used again and again
+
+
+class StoredRow(Struct, kw_only=True, gc=False):
+    selector: str
+    content: Any
+    labels: Any = None  # what is stored about it: who, when, after which other
+    time: float | None = None
+    change: Change = "fixed"
+    unique: bool = False  # its content has an id or a nonce, so that no honest second row equals it
+
+
+class StoredRows(Record, kw_only=True, gc=False):
+    """In a seal, these rows stand for their session's records whose selectors agree with theirs up to the first `]`."""
+
+    rows: Callable[[], Iterable[StoredRow]]
+    source: Any = None  # the adapter's own form of them
+
+    def fact(self) -> Fact:
+        return Fact(**{name: getattr(self, name) for name in Fact.__struct_fields__})
+
+
+def stored_row(row: StoredRow, session: Session | None, reading: Reading) -> list[Record]:
+    if reading.secrets_only:
+        return []
+    key = session.key if session else None
+    return [StoredRows(kind="data", selector=row.selector, session=key, time=row.time, rows=lambda: [row])]
+
+
+def has_own_id(record: Record) -> bool:
+    call_id = record.detail.id if isinstance(record.detail, Call) else None
+    return any(one and _RANDOM_ID.match(one) for one in (record.message_id, call_id))

@@ -1,0 +1,1 @@
+"""Decides whether a principal may resume a session, here and now."""

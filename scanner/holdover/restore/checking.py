@@ -1,0 +1,169 @@
+"""May this principal resume this checkpoint, here, now?"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from holdover.api import Target, Targets, Time, as_policy, as_targets, as_time, collect
+from holdover.engine.coverage import Mask
+from holdover.engine.needs import FLOWS
+from holdover.engine.verdict import Collected, Criteria
+from holdover.errors import UsageError
+from holdover.investigation.lookup import find_session
+from holdover.model import Approval, Call, Session
+from holdover.pipeline.job import Tap
+from holdover.policy import Policy
+from holdover.provenance.evidence import Evidence
+from holdover.report import Gap, Report
+from holdover.restore.decision import Repeat, Request, RestoreReport, restore_report
+from holdover.restore.judging import Judge
+from holdover.restore.states import State, States
+from holdover.restore.threads import TAP, take_steps
+from holdover.times import format_time, parse_time
+
+# These can hold at one checkpoint and not at its parent, whatever time they give.
+_OF_THE_MOMENT = ("trust.stale-approval", "trust.stale-request", "trust.replayed-approval", "integrity.tampered")
+
+
+def check_restore(
+    session: str,
+    targets: Targets = None,
+    *,
+    principal: str,
+    tenant: str | None = None,
+    checkpoint: str | None = None,
+    tainted: Sequence[str] = (),
+    environment: str | None = None,
+    setup: Mapping[str, str] | None = None,
+    seal: Target | None = None,
+    key: Target | None = None,
+    audit_log: Target | None = None,
+    policy: Policy | Target | None = None,
+    now: Time = None,
+    jobs: int | None = None,
+) -> RestoreReport:
+    """Judge the state that `principal` would load by resuming `session`, at `checkpoint` or else at its newest.
+
+    Only a `pass` verdict allows it. `setup` is the caller's own model, tools or graph, to report drift against.
+    Raises UsageError for an unknown session or checkpoint, a bad policy, or a seal that does not verify.
+    """
+    if not principal:
+        raise UsageError("Name the principal who would resume the session.")
+    judge, time = Judge(as_policy(policy)), as_time(now)
+    chosen = as_targets(targets, judge.policy)
+    taps: dict[str, Tap] = {TAP: take_steps}
+    if seal:
+        from holdover.sealing.checking import SealCheck
+
+        seal_check = SealCheck(Path(seal), Path(key) if key else None)
+        taps |= seal_check.taps
+    request = Request(principal=principal, tenant=tenant, environment=environment)
+    # `STORE#ID` tells equal ids apart, but an id may hold a `#` of its own.
+    for only in dict.fromkeys([session, session.partition("#")[2] or session]):
+        collected = collect(chosen, judge.policy, judge.criteria, time, taps=taps, only=only, jobs=jobs)
+        if any(one.id.startswith(only) for one in collected.evidence.sessions.values()):
+            break
+    found = _find(collected.evidence, session, request)
+    if _holds_foreign_approval(collected.evidence, found):
+        collected = collect(chosen, judge.policy, judge.criteria, time, taps=taps, jobs=jobs)
+        found = _find(collected.evidence, session, request)
+    if seal:
+        seal_check.compare(collected, only=found.id)
+    unread: list[Gap] = []
+    if tainted:
+        named = [tainted] if isinstance(tainted, str) else tainted
+        request.tainted_at, unread = _tainted_at(found, named, chosen, judge, time, jobs)
+    report = _decide(States(collected, found, judge, unread), collected, checkpoint, request, setup or {}, judge)
+    if audit_log:
+        from holdover.restore.audit import append_decision
+
+        append_decision(Path(audit_log), report)
+    return report
+
+
+def _decide(
+    states: States,
+    collected: Collected,
+    wanted: str | None,
+    request: Request,
+    setup: Mapping[str, str],
+    judge: Judge,
+) -> RestoreReport:
+    mask = collected.scanner.mask
+    checkpoint = _checkpoint(list(states.checkpoints), wanted, mask)
+    state = states.at(checkpoint)
+    report = judge.report(state.evidence, state.session, request, state.gaps, collected.scanner)
+    report.run.targets, report.run.skipped = list(map(mask, collected.targets)), dict(sorted(collected.skipped.items()))
+    answer = restore_report(report, state.evidence, state.session, request, checkpoint, setup, mask)
+
+    safe = checkpoint if report.verdict == "pass" else None
+    earlier = [one for one in states.checkpoints if states.rebuilds and not safe and one < str(checkpoint)]
+    while (earlier := _not_ruled_out(earlier, report, state, states)) and not safe:
+        state = states.at(candidate := earlier.pop())
+        report = judge.report(state.evidence, state.session, request, state.gaps, collected.scanner)
+        safe = candidate if report.verdict == "pass" else None
+    answer.safe_checkpoint = safe and mask(safe)
+    answer.repeats = [
+        Repeat(
+            tool=call.tool and mask(call.tool),
+            id=call.id and mask(call.id),
+            time=None if fact.time is None else format_time(fact.time),
+            failed=call.failed,
+        )
+        for fact in (states.completed_after(safe) if safe else ())
+        if isinstance(call := fact.detail, Call)
+    ]
+    return answer
+
+
+def _not_ruled_out(candidates: list[str], report: Report, state: State, states: States) -> list[str]:
+    """A fault that arrived earlier is in each checkpoint since, so those need not be tried."""
+    failing = [finding for finding in report.findings if finding.fails and finding.rule not in _OF_THE_MOMENT]
+    lasting = {"retention.expired", "integrity.rollback", "policy.unsealed", "scope.wrong-environment"}
+    if any(finding.rule in lasting for finding in failing) or any(gap.selector is None for gap in report.gaps):
+        return []
+    times = [time for finding in failing if (time := parse_time(finding.locations[0].time)) is not None]
+    since = min(times, default=float("inf")) + 1  # a report has whole seconds
+    return [one for one in candidates if one not in state.lineage or (states.checkpoints[one] or 0.0) < since]
+
+
+def _find(evidence: Evidence, session: str, request: Request) -> Session:
+    """Someone else's session must be found, so as to be refused."""
+    try:
+        return find_session(evidence, session)
+    except UsageError:
+        with suppress(UsageError):  # several users can each have a session of this id
+            own = find_session(evidence, session, request.principal)
+            if own.id == session:
+                return own
+        raise
+
+
+def _checkpoint(known: list[str], wanted: str | None, mask: Mask) -> str | None:
+    if wanted is None:
+        return known[-1] if known else None
+    found = [one for one in known if one == wanted] or [one for one in known if wanted and one.startswith(wanted)]
+    if len(found) != 1:
+        listed = f"The newest are {', '.join(map(mask, (found or known)[-5:]))}." if known else "It has none."
+        raise UsageError(f"`{mask(wanted)}` fits {len(found)} of the session's checkpoints. {listed}")
+    return found[0]
+
+
+def _holds_foreign_approval(evidence: Evidence, session: Session) -> bool:
+    """Only the other sessions can show whose it is."""
+    approvals = [fact.detail for fact in evidence.of_kind("approval") if fact.session == session.key]
+    return any(isinstance(one, Approval) and one.foreign and one.stage == "granted" for one in approvals)
+
+
+def _tainted_at(
+    session: Session, tainted: Sequence[str], targets: Sequence[str], judge: Judge, now: float, jobs: int | None
+) -> tuple[float | None, list[Gap]]:
+    """Taint can come by any route, so this reads everything."""
+    from holdover.investigation.reach import tainted_arrival
+
+    rules = judge.criteria.rules
+    criteria = Criteria(rules=rules, selected=[rule for rule in rules if FLOWS in rule.needs])
+    everything = collect(targets, judge.policy, criteria, now, jobs=jobs)
+    sources = [find_session(everything.evidence, one) for one in tainted]
+    evidence = everything.evidence
+    return tainted_arrival(evidence, evidence.sessions.get(session.key, session), sources), everything.gaps

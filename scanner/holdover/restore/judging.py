@@ -1,0 +1,117 @@
+"""Judges what a resume would load: by the scan's own rules, and by who asks and where."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from holdover.api import job_for
+from holdover.engine.hits import at_session
+from holdover.engine.rules import Rule, load_rules, select_rules
+from holdover.engine.verdict import Collected, Criteria, judge
+from holdover.model import Container, Fact, Note, Record, Session
+from holdover.pipeline.analysis import Analysis
+from holdover.pipeline.job import Summary
+from holdover.policy import Policy
+from holdover.policy.model import Expect
+from holdover.provenance.boundary import Boundary
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.principals import Names
+from holdover.reading import Reading
+from holdover.report import Gap, Report
+from holdover.restore.decision import Request
+from holdover.secrets import SecretScanner
+
+_RULES = (
+    "scope.session-takeover",
+    "scope.wrong-environment",
+    "retention.expired",
+    "trust.",
+    "load.dangerous-object",
+    "load.unknown-object",
+    "integrity.",
+    "policy.forbidden-field",
+    "policy.undeclared-field",
+    "policy.unsealed",
+)
+_TAINTED = Rule(
+    id="poison.tainted",
+    title="Content from a tainted session had arrived",
+    severity="critical",
+    why="Whatever the tainted session planted would be in the restored history.",
+    remedy="Restore the safe checkpoint, if there is one. `holdover investigate` shows how the content arrived.",
+    when={"note": "tainted"},
+    message="Content from a tainted session had reached $holder by this point.",
+)
+_NO_OWNER = "the session names no owner: store `user_id` with it, or set the policy's `principals`"
+_NO_CALLER = "the config names no user: put `user_id` in it, or set the policy's `principals.fields`"
+
+
+class Judge:
+    def __init__(self, policy: Policy) -> None:
+        rules = load_rules(policy)
+        by_id = {rule.id: rule for rule in rules}
+        asked = [
+            _about_request(by_id["scope.session-takeover"], "foreign-request", "$about may not resume $holder."),
+            _about_request(by_id["scope.wrong-environment"], "foreign-environment", "$about"),
+            _TAINTED,
+        ]
+        self.criteria = Criteria(rules=[*rules, _TAINTED], selected=[*select_rules(rules, _RULES, ()), *asked])
+        # One session is asked about, so the policy's other stores and users need not be there.
+        stores = [structs.replace(store, optional=True) for store in policy.stores]
+        self.policy = structs.replace(policy, stores=stores, expect=Expect())
+        self.job = job_for(self.criteria, self.policy, Path())  # without flows, nothing is written to its folder
+
+    def reading(self, container: Container, session_id: str) -> Reading:
+        return Reading(structs.replace(container, records=0), self.policy, scratch=self.job.scratch, only=session_id)
+
+    def analyse(self, records: Iterable[Record], reading: Reading, scanner: SecretScanner) -> Summary:
+        analysis = Analysis(self.job, scanner)
+        with reading.failures_as_gaps():
+            analysis.take(records, reading)
+        analysis.close(reading)
+        return analysis.finish()
+
+    def report(
+        self, evidence: Evidence, session: Session, request: Request, gaps: Sequence[Gap], scanner: SecretScanner
+    ) -> Report:
+        """`evidence` holds only what the resume would load."""
+        view = Evidence(self.policy, evidence.now)
+        view.containers, view.sessions, view.seal = evidence.containers, evidence.sessions, evidence.seal
+        view.facts = [*evidence.facts, *self._request_facts(evidence, session, request)]
+        collected = Collected(evidence=view, scanner=scanner, targets=[session.path], gaps=[*gaps], skipped=Counter())
+        report = judge(collected, self.criteria)
+        for finding in report.findings:
+            finding.waiver = None  # to be refused is not to be offered a way round
+        if session.principal is None or request.principal is None:
+            # Added last, so that neither a waiver nor `opaque` can make everyone the owner.
+            reason = _NO_OWNER if request.principal else _NO_CALLER
+            report.gaps.append(Gap(path=scanner.mask(session.path), reason=reason, affects=("scope",)))
+            report.verdict = "fail" if report.verdict == "fail" else "incomplete"
+        return report
+
+    def _request_facts(self, evidence: Evidence, session: Session, request: Request) -> Iterator[Fact]:
+        def noted(trait: str, about: str, time: float | None) -> Fact:
+            return structs.replace(at_session(session), notes=(Note(trait, about),), time=time)
+
+        caller = Names(self.policy).canonical(request.principal)
+        if Boundary(evidence).between(session.principal, session.tenant, caller, request.tenant):
+            who = f"{caller} of tenant {request.tenant}" if request.tenant else str(caller)
+            yield noted("foreign-request", who, session.started)
+        declared = evidence.declared(session.path)
+        home = session.environment or (declared.environment if declared else None)
+        if home and request.environment and not _is_same_environment(home, request.environment):
+            about = f"Session {session.id} belongs to {home}, and would be resumed in {request.environment}."
+            yield noted("foreign-environment", about, session.started)
+        if request.tainted_at is not None and request.tainted_at <= (session.ended or request.tainted_at):
+            yield noted("tainted", "", request.tainted_at)
+
+
+def _about_request(rule: Rule, trait: str, message: str) -> Rule:
+    return structs.replace(rule, check=None, needs=[], when={"note": trait}, message=message, per=["session", "about"])
+
+
+def _is_same_environment(one: str, other: str) -> bool:
+    """`prod` is `production`."""
+    return one.lower().startswith(other.lower()) or other.lower().startswith(one.lower())

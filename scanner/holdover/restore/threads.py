@@ -1,0 +1,104 @@
+"""A LangGraph thread as it stood at one checkpoint."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct, structs
+
+from holdover.adapters.base import as_dict
+from holdover.adapters.frameworks.langgraph.saver import thread_records
+from holdover.adapters.frameworks.langgraph.thread import Step, Write
+from holdover.adapters.rows import StoredRows
+from holdover.decoding.msgpack import decode_msgpack
+from holdover.errors import Unreadable
+from holdover.inspection.objects import object_notes
+from holdover.model import Record
+from holdover.reading import Reading
+
+TAP = "thread"
+
+_CHECKPOINT = re.compile(r"(?:checkpoints|writes)\[([^]]*)]")
+_QUESTIONS = ("__interrupt__", "__resume__")
+
+
+def take_steps(record: Record, _: Sequence[str]) -> object:
+    """A tap for the checkpoints and writes themselves."""
+    return record.source if isinstance(record, StoredRows) else None
+
+
+def checkpoint_in(selector: str | None) -> str | None:
+    match = _CHECKPOINT.match(selector or "")
+    return match[1] if match else None
+
+
+class Lineage(Struct, kw_only=True):
+    """A checkpoint, those that led to it, and their subgraphs'."""
+
+    tip: Step
+    steps: list[Step]  # oldest first
+    writes: dict[str, list[Write]]
+    superseded: bool  # the thread has gone on since, so a resume runs the tip's step again
+
+    @property
+    def ids(self) -> set[str | None]:
+        return {one for step in self.steps for one in (step.id, step.parent)} - {None}
+
+    def records(self, thread_id: str, reading: Reading) -> Iterator[Record]:
+        """Writes count only as far as a resume reads them: those of an abandoned branch must not spoil its fork."""
+        children = {step.parent: step for step in self.steps}
+        writes, discarded = {}, []
+        for step in self.steps:
+            held = self.writes.get(step.id, [])
+            if child := children.get(step.id):
+                # A delta channel is in no checkpoint: it is rebuilt from the writes.
+                held = [write for write in held if write.channel not in child.channels]
+            elif step is self.tip and self.superseded:
+                discarded = [write for write in held if write.channel not in _QUESTIONS]
+                held = [write for write in held if write.channel in _QUESTIONS]
+            if held:
+                writes[step.id] = held
+        # A subgraph's checkpoint that is resumed by itself is judged as a thread's own is.
+        space = self.tip.namespace
+        steps = [structs.replace(step, namespace="") for step in self.steps] if space else self.steps
+        yield from thread_records(thread_id, steps, writes, reading)
+        for write in discarded:  # never applied, but deserialised all the same
+            yield loaded_value(write.packed, f"writes[{self.tip.id}].{write.channel}", thread_id, reading, self.tip)
+
+
+def loaded_value(packed: bytes, selector: str, thread_id: str, reading: Reading, step: Step | None = None) -> Record:
+    """A value of which only the objects in it matter."""
+    try:
+        value = decode_msgpack(bytes(packed))
+    except Unreadable as error:
+        reading.gap(str(error), selector)
+        value = None
+    session = reading.session(thread_id)
+    notes = tuple(object_notes(value))
+    return Record(kind="data", selector=selector, session=session.key, time=step.time if step else None, notes=notes)
+
+
+class History:
+    """All of a thread's checkpoints."""
+
+    def __init__(self, taken: Sequence[Step | tuple[str, list[Write]]]) -> None:
+        self._steps = sorted((one for one in taken if isinstance(one, Step)), key=lambda step: step.id)
+        self._writes = dict(one for one in taken if isinstance(one, tuple))
+        self.roots = [step for step in self._steps if not step.namespace]  # oldest first
+
+    def lineage(self, tip: Step) -> Lineage:
+        earlier = {step.id: step for step in self.roots if step.id <= tip.id}
+        ancestors, wanted = set(), tip.id
+        for step in reversed(earlier.values()):
+            # Across a missing parent, whatever came before counts.
+            if step.id == wanted or wanted not in earlier:
+                ancestors.add(step.id)
+                wanted = step.parent or ""
+        superseded = tip is not self.roots[-1]
+        steps, root = [], None
+        for step in self._steps:
+            root = root if step.namespace else step.id
+            started_from = as_dict(as_dict(step.metadata).get("parents")).get("") if step.namespace else None
+            owner = started_from if isinstance(started_from, str) else root
+            if owner in ancestors and not (step.namespace and owner == tip.id and superseded):
+                steps.append(step)
+        return Lineage(tip=tip, steps=steps, writes=self._writes, superseded=superseded)

@@ -1,0 +1,1 @@
+"""Seals: signed lists of records, and what has changed since one was made."""
