@@ -26,6 +26,13 @@ Audience = Literal["session", "principal", "tenant", "everyone", "unknown"]
 
 CARRIERS = frozenset({"memory", "cache", "instructions", "file"})
 
+NAMED = "\0named"  # begins the key of a session that is known only because a memory names it
+
+# Traits of records with a `link`. The first two are about a checksum of the content, if it can be compared.
+KEPT = "kept"  # the thing itself
+LISTED = "listed"  # the last word on it in a history or an index
+REFERS = "refers"  # about the link of a thing that this record exists for
+
 
 class Container(Struct, kw_only=True):
     """One file or database that records came from."""

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from holdover.engine.checks import leaks as leak_checks
+from holdover.marks import postings
 from holdover.pipeline import files, processes
-from holdover.provenance import postings
 from tests.support import failing, scan, write
 
 

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 
-from holdover.sources.sqlite import SqliteDatabase, take_snapshot
+from holdover.sources.sqlite.database import SqliteDatabase, take_snapshot
 
 
 def create(path, *pragmas, rows=0, size=300):

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover import limits
-from holdover.sources.archives import Budget, is_archive, unpack
+from holdover.sources.archives.unpacking import Budget, is_archive, unpack
 
 COMPRESSORS = [gzip.compress, bz2.compress, lzma.compress, zstandard.compress]
 TEXT = random.Random(1).randbytes(20_000).hex().encode()

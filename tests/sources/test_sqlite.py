@@ -10,8 +10,8 @@ from langgraph.checkpoint.base import empty_checkpoint
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from holdover import limits
-from holdover.sources.sqlite import SqliteDatabase, take_snapshot
-from holdover.sources.sqlite_residue import pages_text, residue
+from holdover.sources.sqlite.database import SqliteDatabase, take_snapshot
+from holdover.sources.sqlite.residue import pages_text, residue
 from tests.sources.sqlite_stores import create, overwrite, read_numbers
 
 

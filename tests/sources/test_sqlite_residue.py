@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.sources.sqlite import take_snapshot
-from holdover.sources.sqlite_residue import pages_text, residue
+from holdover.sources.sqlite.database import take_snapshot
+from holdover.sources.sqlite.residue import pages_text, residue
 from tests.sources.sqlite_stores import body, crash_copy, create
 
 MARK = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmn"

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from holdover.errors import Unreadable
-from holdover.sources.sqlite import SqliteDatabase, take_snapshot
+from holdover.sources.sqlite.database import SqliteDatabase, take_snapshot
 from tests.sources.sqlite_stores import body, crash_copy, create, overwrite, read_numbers
 
 FRAME = 24 + 4096

@@ -3,8 +3,7 @@
 from typing import Any
 
 from holdover.adapters.base import as_dict
-from holdover.model import Record
-from holdover.provenance.links import NAMED
+from holdover.model import NAMED, Record
 from holdover.reading import Reading, first_named
 from holdover.times import parse_time
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from holdover.model import Approval
-from holdover.provenance.tools import runs_commands
+from holdover.tool_calls.accesses import runs_commands
 
 # Each runs whatever follows it, once these flags or subcommands are given.
 _RUNNERS = re.compile(

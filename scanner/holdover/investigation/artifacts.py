@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from holdover.agent_files import MEMORY, is_instruction_file
 from holdover.investigation.results import Artifact
 from holdover.investigation.survey import Survey
 from holdover.investigation.written_files import WrittenFiles
 from holdover.model import CARRIERS, Approval, Fact
 from holdover.provenance.graph import Node
+from holdover.tool_calls.agent_files import MEMORY, is_instruction_file
 
 
 class Write(NamedTuple):

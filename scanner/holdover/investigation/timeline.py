@@ -12,7 +12,7 @@ from holdover.investigation.routes import hop, label
 from holdover.investigation.survey import Survey, shown_time
 from holdover.levels import rank
 from holdover.model import Approval, Call, Checkpoint, Fact, Session
-from holdover.provenance.flows import Flow
+from holdover.provenance.flow import Flow
 from holdover.provenance.graph import Node
 from holdover.report import Finding, Location
 from holdover.times import parse_time

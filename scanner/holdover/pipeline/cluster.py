@@ -19,12 +19,12 @@ from holdover.pipeline.planning import plan_for_cluster
 from holdover.pipeline.running import Progress, run
 from holdover.secrets import SecretPattern, SecretScanner
 from holdover.sources.discovery import Discovery
-from holdover.sources.sqlite_snapshot import take_snapshot
+from holdover.sources.sqlite.snapshot import take_snapshot
 
 if TYPE_CHECKING:
+    from holdover.marks.hashes import Indexes
+    from holdover.marks.postings import Run
     from holdover.provenance.join import Matches
-    from holdover.provenance.marks import Indexes
-    from holdover.provenance.postings import Run
     from holdover.provenance.roles import Roles
 
 _CONNECT_SECONDS = 15

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from holdover.agent_files import is_settings_file, lasts, runs_by_itself
 from holdover.inspection.fields import field_notes
 from holdover.inspection.grants import grant_records, token_notes
 from holdover.inspection.hidden_text import hidden_text
 from holdover.inspection.objects import object_notes
 from holdover.inspection.orders import asks_to_remember, standing_orders
+from holdover.marks.readable import gather
 from holdover.model import Call, Fact, Note, Record
 from holdover.pipeline.job import Job
 from holdover.policy.urls import below_target
-from holdover.provenance.readable import gather
-from holdover.provenance.tools import describe
 from holdover.reading import Reading
+from holdover.tool_calls.accesses import describe
+from holdover.tool_calls.agent_files import is_settings_file, lasts, runs_by_itself
 
 if TYPE_CHECKING:
-    from holdover.provenance.postings import Run
+    from holdover.marks.postings import Run
 
 _RUNS_A_COMMAND = re.compile(
     r"\b(?:hooks?|command|apiKeyHelper|statusLine|mcpServers|mcp_servers|notify|\w+_BASE_URL)\b"

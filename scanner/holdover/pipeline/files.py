@@ -14,11 +14,11 @@ from holdover.pipeline.job import Job, Partition, Summary
 from holdover.policy.urls import is_url
 from holdover.reading import Reading
 from holdover.secrets import SecretScanner
-from holdover.sources.archives import Budget, is_archive
+from holdover.sources.archives.members import members
+from holdover.sources.archives.unpacking import Budget, is_archive
 from holdover.sources.discovery import Discovery, Entry
 from holdover.sources.file import File
-from holdover.sources.members import members
-from holdover.sources.sqlite_header import is_sqlite
+from holdover.sources.sqlite.header import is_sqlite
 
 # A tool's own credential file is the right place for a credential.
 _CREDENTIAL_FILES = re.compile(

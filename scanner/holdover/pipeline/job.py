@@ -14,8 +14,8 @@ from holdover.secrets import SecretPattern
 from holdover.sources.discovery import Entry
 
 if TYPE_CHECKING:
-    from holdover.provenance.postings import Run
-    from holdover.sources.sqlite_snapshot import Snapshot
+    from holdover.marks.postings import Run
+    from holdover.sources.sqlite.snapshot import Snapshot
 
 # For commands that need more of a record's content than rules do. A tap is given each record and the secrets in it.
 # Whatever it returns, other than None, is kept in the fact's `tapped`. It must be picklable.

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from holdover.marks.folding import fold
+from holdover.marks.identifiers import has_identifier
+from holdover.marks.marker import SHORT_TEXT, Marker, Use
+from holdover.marks.postings import Run, RunWriter
+from holdover.marks.readable import readable
 from holdover.model import CARRIERS, Fact, Note
-from holdover.provenance.folding import fold
-from holdover.provenance.identifiers import has_identifier
-from holdover.provenance.marker import SHORT_TEXT, Marker, Use
-from holdover.provenance.postings import Run, RunWriter
-from holdover.provenance.readable import readable
 
 CODE, LONG = Note("code"), Note("long")
 _SAMPLE = 4000

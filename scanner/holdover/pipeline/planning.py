@@ -8,11 +8,11 @@ from pathlib import Path
 from holdover.errors import Unreadable
 from holdover.limits import MIB
 from holdover.pipeline.job import Job, Partition
-from holdover.sources.archives import Budget, is_archive
+from holdover.sources.archives.members import members
+from holdover.sources.archives.unpacking import Budget, is_archive
 from holdover.sources.discovery import Discovery, Entry
 from holdover.sources.file import File
-from holdover.sources.members import members
-from holdover.sources.sqlite_header import is_sqlite
+from holdover.sources.sqlite.header import is_sqlite
 
 LARGE = 16 * MIB
 _FILE_COST = 16 * 1024  # opening a file takes as long as reading this much
@@ -52,7 +52,7 @@ def plan_for_cluster(found: Discovery, workers: int) -> list[Partition]:
 
 
 def shares(entry: Entry, job: Job, workers: int, *, copy: bool = False) -> list[Partition]:
-    from holdover.sources.sqlite_snapshot import take_snapshot
+    from holdover.sources.sqlite.snapshot import take_snapshot
 
     snapshot = take_snapshot(Path(entry.local), job.scratch, copy=copy)
     partitions = [Partition(entries=[entry])] if job.only else _shares(entry, workers)

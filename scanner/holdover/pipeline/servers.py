@@ -13,8 +13,8 @@ from holdover.model import Record, Status
 from holdover.policy.urls import object_name
 from holdover.reading import Reading
 from holdover.report import Gap
+from holdover.sources.archives.members import skip_reason as skip_reason
 from holdover.sources.discovery import Discovery, Entry, sidecar_names, without_sidecars
-from holdover.sources.members import skip_reason as skip_reason
 from holdover.sources.servers import Extra, access, extra_for
 from holdover.sources.servers.buckets import Bucket, Stored, bucket_and_prefix
 from holdover.sources.servers.spool import Spools

@@ -6,8 +6,8 @@ from pathlib import Path
 from holdover.adapters.tables import database_records
 from holdover.model import Note, Record
 from holdover.reading import Reading
-from holdover.sources.sqlite import SqliteDatabase
-from holdover.sources.sqlite_snapshot import Snapshot, take_snapshot
+from holdover.sources.sqlite.database import SqliteDatabase
+from holdover.sources.sqlite.snapshot import Snapshot, take_snapshot
 
 
 def sqlite_records(local: Path, shared: Snapshot | None, reading: Reading) -> Iterator[Record]:
@@ -27,7 +27,7 @@ def sqlite_records(local: Path, shared: Snapshot | None, reading: Reading) -> It
 
 def _residue_records(snapshot: Snapshot, reading: Reading) -> Iterator[Record]:
     from holdover.inspection.residue import DeletedText
-    from holdover.sources.sqlite_residue import pages_text, residue
+    from holdover.sources.sqlite.residue import pages_text, residue
 
     deleted = DeletedText()
     judged = reading.container.attributed and not reading.secrets_only

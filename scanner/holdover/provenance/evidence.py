@@ -8,7 +8,7 @@ from holdover.model import Call, Container, Fact, Session
 from holdover.policy import Policy, StorePolicy
 
 if TYPE_CHECKING:
-    from holdover.provenance.flows import Flow
+    from holdover.provenance.flow import Flow
     from holdover.provenance.graph import Provenance
 
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import networkx as nx
 from msgspec import Struct
 
-from holdover.agent_files import is_instruction_file
 from holdover.model import CARRIERS, Access, Call, Fact, Session
-from holdover.provenance.flows import Flow
+from holdover.provenance.flow import Flow
+from holdover.tool_calls.agent_files import is_instruction_file
 
 if TYPE_CHECKING:
     from holdover.provenance.evidence import Evidence

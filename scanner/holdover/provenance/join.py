@@ -7,9 +7,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.provenance.marker import Postings
-from holdover.provenance.marks import KIND_BITS, POSTING, Flags, Indexes, Mark, mixed, starts_of_runs
-from holdover.provenance.postings import SHARDS, Run, nearly_sorted, reordered
+from holdover.marks.hashes import KIND_BITS, POSTING, Flags, Indexes, Mark, mixed, starts_of_runs
+from holdover.marks.marker import Postings
+from holdover.marks.postings import SHARDS, Run, nearly_sorted, reordered
 from holdover.provenance.roles import Roles
 
 NONE = -1

@@ -3,14 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from holdover.model import Fact, Note, Session
-
-NAMED = "\0named"  # begins the key of a session that is known only because a memory names it
-
-# Traits. The first two are about a checksum of the content, or about nothing if it cannot be compared.
-KEPT = "kept"  # the thing itself
-LISTED = "listed"  # the last word on it in a history or an index
-REFERS = "refers"  # about the link of a thing that this record exists for
+from holdover.model import KEPT, LISTED, NAMED, REFERS, Fact, Note, Session
 
 
 def drop_named_duplicates(sessions: dict[str, Session]) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from holdover.agent_files import lasts
+from holdover.marks.hashes import Flags, Indexes
 from holdover.model import CARRIERS, Fact
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.marks import Flags, Indexes
+from holdover.tool_calls.agent_files import lasts
 
 _TELLING_ID = 16
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from holdover.marks.hashes import starts_of_runs
 from holdover.provenance.join import Matches
-from holdover.provenance.marks import starts_of_runs
 from holdover.provenance.roles import Roles
 
 _TOGETHER = 60  # words

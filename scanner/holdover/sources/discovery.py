@@ -16,7 +16,7 @@ from holdover.report import Gap
 from holdover.sources.file import File
 from holdover.sources.servers import extra_for
 from holdover.sources.servers.mongo_export import starts_with_object_id, writes_beside
-from holdover.sources.sqlite_header import is_sqlite
+from holdover.sources.sqlite.header import is_sqlite
 
 DEPENDENCIES = "installed dependencies"
 GIT_OBJECTS = "git objects"

@@ -10,10 +10,10 @@ from holdover.adapters.coding_agents.conversation import included, placed, retur
 from holdover.adapters.coding_agents.settings import prompts_off, settings_record, yaml_settings
 from holdover.adapters.coding_agents.state_folders import local_session
 from holdover.model import Access, Record, Session
-from holdover.provenance.shell import absolute
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
+from holdover.tool_calls.shell import absolute
 
 _RUN = re.compile(r"^(?=# aider chat started at \d)", re.MULTILINE)
 _STARTED = re.compile(r"# aider chat started at (\S+) (\S+)")

@@ -5,8 +5,8 @@ from typing import Any
 
 from holdover.decoding.values import pack
 from holdover.model import Access, Call, Origin, Record
-from holdover.provenance.tools import describe
 from holdover.reading import Reading
+from holdover.tool_calls.accesses import describe
 
 
 def said(origin: Origin, text: Any) -> list[Record]:

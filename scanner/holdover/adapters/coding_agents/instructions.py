@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from holdover.adapters.base import FileAdapter
-from holdover.agent_files import is_instruction_file
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
+from holdover.tool_calls.agent_files import is_instruction_file
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

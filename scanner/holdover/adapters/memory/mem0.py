@@ -5,8 +5,7 @@ from typing import Any
 
 from holdover.adapters.base import as_list, as_text
 from holdover.adapters.memory.flat import digest, flat_memory, origin_of
-from holdover.model import Note, Record
-from holdover.provenance.links import KEPT, REFERS
+from holdover.model import KEPT, REFERS, Note, Record
 from holdover.reading import Reading
 
 

@@ -9,8 +9,7 @@ from holdover.adapters.base import Claims, TableAdapter, has_columns
 from holdover.adapters.memories import declare_writer, stamp
 from holdover.adapters.memory.flat import LiveTexts, key_label, origin_of
 from holdover.adapters.memory.mem0 import checksum, link_to
-from holdover.model import Note, Record
-from holdover.provenance.links import LISTED
+from holdover.model import LISTED, Note, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.database import Database
 

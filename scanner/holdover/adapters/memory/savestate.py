@@ -19,8 +19,7 @@ from holdover.adapters.memory.savestate_archive import (
 )
 from holdover.adapters.memory.savestate_index import link_to, snapshot_session, time_in
 from holdover.errors import Unreadable
-from holdover.model import Checkpoint, Note, Record
-from holdover.provenance.links import KEPT
+from holdover.model import KEPT, Checkpoint, Note, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 

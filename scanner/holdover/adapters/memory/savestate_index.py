@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from holdover.adapters.base import FileAdapter, as_dict, as_list
 from holdover.adapters.memories import stamp
 from holdover.adapters.memory.flat import key_label
-from holdover.model import Note, Record, Session
-from holdover.provenance.links import LISTED
+from holdover.model import LISTED, Note, Record, Session
 from holdover.provenance.principals import Names
 from holdover.reading import Reading
 from holdover.sources.file import File

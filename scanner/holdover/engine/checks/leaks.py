@@ -9,7 +9,7 @@ from holdover.levels import rank
 from holdover.model import CARRIERS, Call, Fact
 from holdover.provenance.boundary import Boundary, Crossing
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.flows import Flow
+from holdover.provenance.flow import Flow
 from holdover.report import Role
 
 _HOW_HELD = {"user": "typed in", "tool": "returned by a tool in", "model": "written by the model in"}

@@ -11,7 +11,7 @@ from holdover.levels import Confidence, rank
 from holdover.model import CARRIERS, Call, Fact, Session
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.flows import Flow
+from holdover.provenance.flow import Flow
 
 _SAVED_WITHIN = 3600.0  # a short sentence is only someone's if it was stored soon after they said it
 _OTHERS_READ, _OTHERS_WRITE = 0o004, 0o002

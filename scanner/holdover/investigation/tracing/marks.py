@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from holdover.investigation.tracing.readings import Text
-from holdover.provenance.folding import fold, squeezed
+from holdover.marks.folding import fold, squeezed
 
 MarkKind = Literal[
     "whole",  # the traced text, or an encoded form of it

@@ -8,7 +8,7 @@ from holdover import limits
 from holdover.decoding.embedded import Unescaped, carved, encoded_runs, unpack
 from holdover.decoding.partial import PartlyRead
 from holdover.errors import Unreadable
-from holdover.provenance.readable import readable
+from holdover.marks.readable import readable
 
 
 class Text(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 from holdover.adapters.base import as_dict, as_list, as_text
 from holdover.adapters.coding_agents.conversation import called, returned, said, wrote
 from holdover.model import Record
-from holdover.provenance.shell import absolute
 from holdover.reading import Reading
+from holdover.tool_calls.shell import absolute
 
 
 def message_item(item: dict[str, Any]) -> list[Record]:

@@ -11,10 +11,10 @@ from holdover.adapters.coding_agents.conversation import called, included, place
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
 from holdover.adapters.messages import message_records
 from holdover.model import Access, Approval, Call, Origin, Record
-from holdover.provenance.shell import absolute
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
+from holdover.tool_calls.shell import absolute
 
 _AGENTS_MD = re.compile(r"# AGENTS\.md instructions for ([^\r\n]+)|<user_instructions>")
 _INJECTED = re.compile(r"\s*<(?:environment_context|turn_aborted|subagent_notification|skill|permissions)\b")

@@ -10,10 +10,10 @@ from holdover.adapters.coding_agents.settings import settings_record
 from holdover.adapters.coding_agents.state_folders import UUID, local_session
 from holdover.adapters.generic import raw_records
 from holdover.adapters.memories import stamp
-from holdover.agent_files import is_instruction_file
 from holdover.model import Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
+from holdover.tool_calls.agent_files import is_instruction_file
 
 _ROLLOUTS = ("sessions", "archived_sessions")
 _THREAD_HEADING = re.compile(r"^(?=## Thread `)", re.MULTILINE)

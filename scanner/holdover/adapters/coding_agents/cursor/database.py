@@ -9,10 +9,10 @@ from holdover.adapters.coding_agents.cursor.layout import EDITOR
 from holdover.adapters.coding_agents.cursor.settings import composer_grants
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
 from holdover.model import Record, Session
-from holdover.provenance.shell import absolute
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.database import Database
 from holdover.times import parse_time
+from holdover.tool_calls.shell import absolute
 
 _TABLES = ("ItemTable", "cursorDiskKV")
 _LOGIN = ("cursorAuth/accessToken", "cursorAuth/refreshToken")

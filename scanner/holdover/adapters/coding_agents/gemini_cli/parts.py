@@ -6,8 +6,8 @@ from typing import Any
 from holdover.adapters.base import as_dict, as_text
 from holdover.adapters.coding_agents.conversation import called, included, returned, said
 from holdover.model import Access, Origin, Record
-from holdover.provenance.shell import absolute
 from holdover.reading import Reading
+from holdover.tool_calls.shell import absolute
 
 _INJECTED = ("<session_context>", "<loaded_context>", "This is the Gemini CLI.")
 _CONTEXT = re.compile(r"^--- Context from: ([^\r\n]+) ---\r?\n(.*?)(?:^--- End of Context from: |\Z)", re.M | re.S)

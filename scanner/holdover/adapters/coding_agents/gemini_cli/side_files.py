@@ -11,11 +11,11 @@ from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_ro
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
 from holdover.adapters.generic import raw_records
-from holdover.agent_files import is_instruction_file
 from holdover.model import Checkpoint, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
+from holdover.tool_calls.agent_files import is_instruction_file
 
 _TIME_IN_NAME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)_(\d+Z)")
 

@@ -7,9 +7,9 @@ from holdover.adapters.coding_agents.conversation import called, returned, said
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.otel.otlp import Entry
 from holdover.adapters.messages import message_records, origin_of
-from holdover.agent_files import MEMORY
 from holdover.model import Access, Approval, Call, Origin, Record
 from holdover.reading import Reading
+from holdover.tool_calls.agent_files import MEMORY
 
 _MEMORY_WRITES = ("create_memory", "update_memory", "upsert_memory")
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from holdover.provenance import passages
-from holdover.provenance.folding import STOP, spaced, squeezed
-from holdover.provenance.identifiers import identifiers
-from holdover.provenance.marks import KIND_BITS, POSTING, Flags, Hashes, Indexes, Mark
-from holdover.provenance.vocabulary import RARE
-from holdover.provenance.words import Words
+from holdover.marks import passages
+from holdover.marks.folding import STOP, spaced, squeezed
+from holdover.marks.hashes import KIND_BITS, POSTING, Flags, Hashes, Indexes, Mark
+from holdover.marks.identifiers import identifiers
+from holdover.marks.vocabulary import RARE
+from holdover.marks.words import Words
 
 SHORT_TEXT = 4000  # bytes; only texts this short get PHRASE and SENTENCE marks
 _BATCH = 256 * 1024  # small enough for the processor's cache

@@ -6,7 +6,7 @@ from pathlib import Path
 from holdover import limits
 from holdover.policy import Policy, matches
 from holdover.report import Gap
-from holdover.sources.archives import Budget, unpack
+from holdover.sources.archives.unpacking import Budget, unpack
 from holdover.sources.discovery import (
     DEPENDENCIES,
     DEPENDENCY_FOLDERS,

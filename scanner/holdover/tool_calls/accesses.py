@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from holdover.agent_files import MEMORY, is_memory_file
 from holdover.model import Access, Call
 from holdover.policy import Tools, matches
-from holdover.provenance.shell import absolute, patch_accesses, shell_accesses
+from holdover.tool_calls.agent_files import MEMORY, is_memory_file
+from holdover.tool_calls.shell import absolute, patch_accesses, shell_accesses
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WRITES = frozenset(

@@ -2,7 +2,7 @@ import pytest
 
 from holdover.model import Call
 from holdover.policy import Tools
-from holdover.provenance.tools import describe, runs_commands
+from holdover.tool_calls.accesses import describe, runs_commands
 
 
 def described(tool, arguments, **declared):

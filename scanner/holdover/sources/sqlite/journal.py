@@ -4,8 +4,8 @@ import mmap
 import struct
 from pathlib import Path
 
-from holdover.sources.sqlite_header import PAGE_SIZES
-from holdover.sources.sqlite_history import JOURNAL, PageImage, Sidecar
+from holdover.sources.sqlite.header import PAGE_SIZES
+from holdover.sources.sqlite.history import JOURNAL, PageImage, Sidecar
 
 # A commit that keeps the journal's file zeroes this mark.
 HOT_MARK = bytes.fromhex("d9d505f920a163d7")

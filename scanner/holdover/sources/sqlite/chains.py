@@ -11,7 +11,7 @@ from typing import Literal
 
 import msgspec
 
-from holdover.sources.sqlite_header import Header
+from holdover.sources.sqlite.header import Header
 
 Kind = Literal["free", "stale", "unreached"]
 

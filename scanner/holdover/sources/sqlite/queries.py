@@ -10,9 +10,9 @@ from typing import Any
 
 from holdover import limits
 from holdover.errors import LimitReached, Unreadable
-from holdover.sources.sqlite_schema import Table, connect, quote
-from holdover.sources.sqlite_selection import Groups, group_rows
-from holdover.sources.sqlite_snapshot import Snapshot
+from holdover.sources.sqlite.schema import Table, connect, quote
+from holdover.sources.sqlite.selection import Groups, group_rows
+from holdover.sources.sqlite.snapshot import Snapshot
 
 DAMAGED_TABLE = "a table is damaged, so some of its rows may be missing"
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.provenance.folding import fold, squeezed
-from holdover.provenance.passages import GUARANTEED, PASSAGE, picked, run_hashes
+from holdover.marks.folding import fold, squeezed
+from holdover.marks.passages import GUARANTEED, PASSAGE, picked, run_hashes
 
 letters = st.text("abcde01", max_size=80).map(str.encode)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.model import Access
-from holdover.provenance.shell import absolute, shell_accesses
+from holdover.tool_calls.shell import absolute, shell_accesses
 
 
 @pytest.mark.parametrize(

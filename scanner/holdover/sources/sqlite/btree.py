@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdover.errors import Unreadable
-from holdover.sources.sqlite_header import HEADER_BYTES, read_header
+from holdover.sources.sqlite.header import HEADER_BYTES, read_header
 
 INDEX_INTERIOR, TABLE_INTERIOR, INDEX_LEAF, TABLE_LEAF = PAGE_TYPES = (2, 5, 10, 13)
 _DEEPEST = 20  # SQLite's own limit

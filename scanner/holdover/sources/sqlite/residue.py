@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from holdover.limits import MIB
-from holdover.sources.sqlite_btree import PAGE_TYPES, TABLE_INTERIOR, TABLE_LEAF, Level, Pages, map_file
-from holdover.sources.sqlite_chains import Chains, Kind, Remnant
-from holdover.sources.sqlite_free_space import STRUCTURE_BYTES, claim_bookkeeping, claim_freelist, unused_spans
-from holdover.sources.sqlite_header import HEADER_BYTES, Header, is_sqlite
-from holdover.sources.sqlite_history import History
-from holdover.sources.sqlite_schema import SCHEMA_TABLE, read_schema
-from holdover.sources.sqlite_snapshot import Snapshot
+from holdover.sources.sqlite.btree import PAGE_TYPES, TABLE_INTERIOR, TABLE_LEAF, Level, Pages, map_file
+from holdover.sources.sqlite.chains import Chains, Kind, Remnant
+from holdover.sources.sqlite.free_space import STRUCTURE_BYTES, claim_bookkeeping, claim_freelist, unused_spans
+from holdover.sources.sqlite.header import HEADER_BYTES, Header, is_sqlite
+from holdover.sources.sqlite.history import History
+from holdover.sources.sqlite.schema import SCHEMA_TABLE, read_schema
+from holdover.sources.sqlite.snapshot import Snapshot
 
 _CHUNK_BYTES = 8 * MIB
 _WIDE_TEXT = {"utf-16-le": re.compile(rb"(?:[\t-~]\0){4,}"), "utf-16-be": re.compile(rb"(?:\0[\t-~]){4,}")}

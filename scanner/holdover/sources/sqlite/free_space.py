@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from holdover.sources.sqlite_btree import TABLE_LEAF, Cells, Level, Pages
+from holdover.sources.sqlite.btree import TABLE_LEAF, Cells, Level, Pages
 
 # A freeblock's own header, and the slivers between cells, are no longer than this.
 STRUCTURE_BYTES = 4

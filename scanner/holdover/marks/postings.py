@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from holdover.provenance.marker import Postings
-from holdover.provenance.marks import POSTING, Hashes, Indexes, starts_of_runs
+from holdover.marks.hashes import POSTING, Hashes, Indexes, starts_of_runs
+from holdover.marks.marker import Postings
 
 SHARDS = 256
 _RUN = 1 << 17  # postings; small enough to be sorted in the processor's cache

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.provenance.folding import fold
-from holdover.provenance.identifiers import identifiers
-from holdover.provenance.marks import Mark
-from holdover.provenance.readable import readable
+from holdover.marks.folding import fold
+from holdover.marks.hashes import Mark
+from holdover.marks.identifiers import identifiers
+from holdover.marks.readable import readable
 
 
 def forms(text):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.provenance.marks import Flags, Hashes
+from holdover.marks.hashes import Flags, Hashes
 
 PATH = Path(__file__).with_name("vocabulary.bin")
 COMMON_CELLS = 1 << 16  # words seen 10 or more times in a million

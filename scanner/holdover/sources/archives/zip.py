@@ -18,8 +18,8 @@ from typing import IO
 from holdover import limits
 from holdover.decoding.compression import inflate_frame
 from holdover.errors import LimitReached, Unreadable
-from holdover.sources.archive_folder import Folder
-from holdover.sources.archive_links import Links
+from holdover.sources.archives.folder import Folder
+from holdover.sources.archives.links import Links
 
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 _LOCAL_HEADER = struct.Struct("<4s2xHHHHIIIHH")

@@ -6,7 +6,7 @@ around it. That is what lets a session's own copy of a passage clear it. Winnowi
 
 import numpy as np
 
-from holdover.provenance.marks import Hashes, Indexes, eights, mixed
+from holdover.marks.hashes import Hashes, Indexes, eights, mixed
 
 GUARANTEED = 64  # any run this long holds a picked run
 PASSAGE = 48

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.provenance.folding import HAN, SPACE, STOP, lowered, spaced
-from holdover.provenance.marks import Flags, Hashes, Indexes, eights, mixed
-from holdover.provenance.vocabulary import COMMON, RARE, UNCOMMON, rarity
+from holdover.marks.folding import HAN, SPACE, STOP, lowered, spaced
+from holdover.marks.hashes import Flags, Hashes, Indexes, eights, mixed
+from holdover.marks.vocabulary import COMMON, RARE, UNCOMMON, rarity
 
 SHORTEST = 4
 LONGEST_HAN_WORD = 4

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from holdover.marks.folding import squeezed
+from holdover.marks.hashes import Mark
 from holdover.multisearch import MultiSearch
-from holdover.provenance.folding import squeezed
-from holdover.provenance.marks import Mark
 
 
 class Form(NamedTuple):

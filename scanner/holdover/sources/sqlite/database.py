@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from holdover.errors import Unreadable
-from holdover.sources.sqlite_header import is_sqlite, read_header
-from holdover.sources.sqlite_queries import DAMAGED_TABLE, Queries, Row, rowid_groups
-from holdover.sources.sqlite_schema import SCHEMA_TABLE, SQLITE_ERRORS, Table, read_schema
-from holdover.sources.sqlite_selection import sort_rows
-from holdover.sources.sqlite_snapshot import Snapshot, take_snapshot
+from holdover.sources.sqlite.header import is_sqlite, read_header
+from holdover.sources.sqlite.queries import DAMAGED_TABLE, Queries, Row, rowid_groups
+from holdover.sources.sqlite.schema import SCHEMA_TABLE, SQLITE_ERRORS, Table, read_schema
+from holdover.sources.sqlite.selection import sort_rows
+from holdover.sources.sqlite.snapshot import Snapshot, take_snapshot
 
 if TYPE_CHECKING:
-    from holdover.sources.sqlite_salvage import SalvagedTable
+    from holdover.sources.sqlite.salvage import SalvagedTable
 
 __all__ = ["Snapshot", "SqliteDatabase", "is_sqlite", "take_snapshot"]
 
@@ -118,7 +118,7 @@ class SqliteDatabase:
         self._salvage(table, str(error) if isinstance(error, Unreadable) else DAMAGED_TABLE)
 
     def _salvage(self, table: Table, reason: str | None = None) -> "SalvagedTable":
-        from holdover.sources.sqlite_salvage import SalvagedTable  # imports NumPy
+        from holdover.sources.sqlite.salvage import SalvagedTable  # imports NumPy
 
         if table.name not in self._salvaged:
             salvaged = SalvagedTable(self._snapshot.path, table, lambda why: self._on_gap(why, table.name))

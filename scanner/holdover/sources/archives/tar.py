@@ -6,8 +6,8 @@ from typing import IO, cast
 
 from holdover import limits
 from holdover.errors import LimitReached, Unreadable
-from holdover.sources.archive_folder import Folder
-from holdover.sources.archive_links import Links
+from holdover.sources.archives.folder import Folder
+from holdover.sources.archives.links import Links
 
 BLOCK = tarfile.BLOCKSIZE
 _LAST_TIME = 2**37  # in the year 6325; a datetime cannot hold much more

@@ -11,9 +11,9 @@ import msgspec
 
 from holdover import limits
 from holdover.errors import Unreadable
-from holdover.sources.sqlite_header import HEADER_BYTES, read_header
-from holdover.sources.sqlite_history import DATABASE, JOURNAL, WAL, History, Sidecar
-from holdover.sources.sqlite_journal import HOT_MARK, read_journal
+from holdover.sources.sqlite.header import HEADER_BYTES, read_header
+from holdover.sources.sqlite.history import DATABASE, JOURNAL, WAL, History, Sidecar
+from holdover.sources.sqlite.journal import HOT_MARK, read_journal
 
 _SIDECAR_HEADER_BYTES = 32
 _PAUSE_SECONDS = 0.03
@@ -95,7 +95,7 @@ def _attempt(path: Path, folder: Path, copy: bool) -> Snapshot | None:
 def _read_sidecar(kind: str, file: Path, page_size: int) -> Sidecar:
     if kind == JOURNAL:
         return read_journal(file, page_size)
-    from holdover.sources.sqlite_wal import read_wal  # imports NumPy
+    from holdover.sources.sqlite.wal import read_wal  # imports NumPy
 
     return read_wal(file, page_size)
 

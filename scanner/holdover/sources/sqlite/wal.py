@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.sources.sqlite_header import PAGE_SIZES
-from holdover.sources.sqlite_history import WAL, PageImage, Sidecar
+from holdover.sources.sqlite.header import PAGE_SIZES
+from holdover.sources.sqlite.history import WAL, PageImage, Sidecar
 
 _HEADER = 32
 _FRAME_HEADER = 24

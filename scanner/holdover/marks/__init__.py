@@ -1,0 +1,1 @@
+"""Turns text into marks: hashes by which the same content is recognised elsewhere."""
