@@ -11,13 +11,14 @@ from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle
 from holdover.errors import Unreadable
 from holdover.model import Note, Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.database import Database
 from holdover.times import parse_time
 
 Row = dict[str, Any]
 
 _SESSION_KEY = ("app_name", "user_id", "session_id")
+_METADATA = "adk_internal_metadata"
 _QUARTER_HOUR = 900
 _LARGEST_OFFSET = 14 * 3600
 
@@ -40,6 +41,7 @@ def _claims(database: Database) -> Claims:
 
 def _read(database: Database, reading: Reading) -> Iterator[Record]:
     listed = {(row["app_name"], row["user_id"], row["id"]): row for row in database.rows("sessions")}
+    _check_version(database, reading)
     history = History(reading)
     offset = 0.0 if "event_data" in database.tables["events"] else _local_offset(database, listed)
     for row in database.rows("events"):
@@ -63,6 +65,12 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
             app, user = str(row["app_name"]), str(row["user_id"]) if "user_id" in row else None
             selector = f"{table}[{app}/{user}].state" if user else f"{table}[{app}].state"
             yield from history.lasting_state(app, user, *_state(row, selector, reading))
+
+
+def _check_version(database: Database, reading: Reading) -> None:
+    for row in database.rows(_METADATA) if has_columns(database, _METADATA, "key", "value") else ():
+        if row["key"] == "schema_version" and str(row["value"]) not in ("0", "1"):
+            reading.gap("the schema's version is unknown", _METADATA, affects=ALL_BUT_SECRETS)
 
 
 def _state(row: Row, selector: str, reading: Reading) -> tuple[str, dict[str, Any], dict[str, Any]]:

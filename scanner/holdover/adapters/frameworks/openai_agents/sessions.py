@@ -43,7 +43,7 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
                 continue
             session, selector = reading.session(row["session_id"]), f"{table}[{row['id']}]"
             records = item_records(row["message_data"], session, selector, row["created_at"], reading)
-            if listed and session.key not in listed and records:
+            if _SESSION_COLUMNS in claims.values() and session.key not in listed and records:
                 records[0].notes = (Note("orphan", "messages whose session is gone"),)
             yield from records
 
