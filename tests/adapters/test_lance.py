@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -84,3 +85,21 @@ def test_a_process_that_has_not_yet_loaded_the_library(tmp_path):
     code = "import sys, holdover; print(holdover.scan(sys.argv[1]).verdict)"
     done = subprocess.run([sys.executable, "-c", code, copy_of("crewai-memory", tmp_path)], capture_output=True)
     assert (done.stdout, done.stderr) == (b"pass\n", b"")
+
+
+def test_what_a_panic_prints_is_not_shown(tmp_path, monkeypatch, capfd):
+    def panic(*_, **__):
+        os.write(2, TOKEN.encode())
+        raise type("PanicException", (BaseException,), {})
+
+    write_table(tmp_path / "notes.lance", "Hello.")
+    monkeypatch.setattr(lance.LanceFragment, "to_batches", lambda *_, **__: map(panic, [1]))
+    assert [gap.selector for gap in scan(tmp_path).gaps] == ["version 1"]
+    os.write(2, b"after")
+    assert capfd.readouterr().err == "after"
+
+
+def test_only_an_empty_placeholder_is_left_out(tmp_path):
+    rows = [{"id": "__schema_placeholder__", "content": content} for content in ("", "Hello.")]
+    lance.write_dataset(pyarrow.Table.from_pylist(rows), tmp_path / "notes.lance")
+    assert [store.records for store in scan(tmp_path).stores if store.format == "lance"] == [1]

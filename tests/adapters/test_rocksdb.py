@@ -64,7 +64,7 @@ def test_a_damaged_table_is_a_gap(tmp_path):
     write(tmp_path, b"hello")
     table = max(tmp_path.glob("*.sst"))
     table.write_bytes(b"\xff" * 12 + table.read_bytes()[12:])
-    assert [Path(gap.path).name for gap in scan(tmp_path).gaps] == ["CURRENT"]
+    assert [Path(gap.path).name for gap in scan(tmp_path).gaps] == [table.name, "CURRENT"]
 
 
 def test_without_the_extra_it_is_a_gap(tmp_path, monkeypatch):
@@ -79,3 +79,30 @@ def test_other_files_with_such_names_are_plain_files(tmp_path):
     (tmp_path / "20270102.log").write_text("Started.\n")
     report = scan(tmp_path)
     assert (report.gaps, [store.format for store in report.stores]) == ([], ["files"])
+
+
+def write_replaced(folder, *, raw=True, in_one_table=False):
+    options = Options(raw_mode=raw)
+    options.set_compression_type(DBCompressionType.snappy())
+    database = Rdict(str(folder), options)
+    # The token's halves come first, so that compression leaves no whole copy of it.
+    database[b"note"] = f"{TOKEN[:20]} {TOKEN[20:]} {f'{TOKEN} ' * 50}".encode()
+    snapshot = database.snapshot() if in_one_table else database.flush()
+    database[b"note"] = b"gone"
+    database.flush()
+    del snapshot
+    database.close()
+
+
+@pytest.mark.parametrize("raw", [True, False])
+def test_an_overwritten_value_in_a_compressed_table(raw, tmp_path):
+    write_replaced(tmp_path, raw=raw)
+    assert not any(TOKEN.encode() in path.read_bytes() for path in tmp_path.iterdir())
+    for select in ((), "secret"):
+        report = scan(tmp_path, select=select)
+        assert (report.gaps, [secret.hint for secret in found(report, "secret.")]) == ([], [TOKEN[-4:]])
+
+
+def test_an_old_value_that_its_own_table_hides_is_a_gap(tmp_path):
+    write_replaced(tmp_path, in_one_table=True)
+    assert [Path(gap.path).suffix for gap in scan(tmp_path).gaps] == [".sst"]

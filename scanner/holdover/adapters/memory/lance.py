@@ -75,7 +75,7 @@ def _table_records(table: Path, versions: list[int], reading: Reading) -> Iterat
     texts, seen = LiveTexts(), set()
     for version, time, row in version_rows(table, versions, reading):
         identity, is_live = digest(row), version == versions[0]
-        if row.get("id") == _PLACEHOLDER or (identity in seen and not is_live):
+        if (row.get("id") == _PLACEHOLDER and not row.get("content")) or (identity in seen and not is_live):
             continue
         seen.add(identity)
         reading.container.records += 1

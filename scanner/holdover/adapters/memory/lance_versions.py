@@ -1,6 +1,8 @@
 """The rows of every version of a Lance table, through pylance, which writes nothing when it reads."""
 
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,14 +26,34 @@ def version_rows(table: Path, versions: list[int], reading: Reading) -> Iterator
     times: dict[int, float] = {}
     for version in versions:
         with library_errors_as_gap(reading, _DAMAGED, f"version {version}"):
-            dataset = lance.dataset(table, version=version)
-            times = times or _times(dataset)
-            columns = [column.name for column in dataset.schema if not _is_vector(column.type)]
-            for fragment in dataset.get_fragments():
+            with _muted():
+                dataset = lance.dataset(table, version=version)
+                times = times or _times(dataset)
+                columns = [column.name for column in dataset.schema if not _is_vector(column.type)]
+                fragments = dataset.get_fragments()
+            for fragment in fragments:
                 identity = repr((fragment.metadata.files, fragment.metadata.deletion_file, columns))
                 if identity not in seen:
                     seen.add(identity)
                     yield from ((version, times.get(version, 0.0), row) for row in _rows(fragment, columns, table))
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """A panic in the library is printed to standard error before it is raised, and may quote the data."""
+    with Path(os.devnull).open("wb") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+@_muted()
+def _next(batches: Iterator[Any]) -> Any:
+    return next(batches, None)
 
 
 def _times(dataset: Any) -> dict[int, float]:
@@ -47,7 +69,9 @@ def _rows(fragment: Any, columns: list[str], table: Path) -> Iterator[dict[str, 
     elsewhere = any(getattr(one, "base_id", None) is not None for one in (*files, deletions))
     if elsewhere or not all(file_within(table / "data", one.path) for one in files):
         raise Unreadable("some of the table's data is missing, or lies outside its folder")
-    for batch in fragment.to_batches(columns=columns) if columns else ():
+    with _muted():
+        batches = iter(fragment.to_batches(columns=columns) if columns else ())
+    while (batch := _next(batches)) is not None:
         yield from decode_msgpack(pack(batch.to_pylist()))  # makes times, decimals and maps inert
 
 

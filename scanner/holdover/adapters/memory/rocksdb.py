@@ -1,13 +1,14 @@
-"""A RocksDB folder. `CURRENT` stands for its live keys, read from a copy; its other files are only bytes."""
+"""A RocksDB folder. `CURRENT` stands for its live keys, and each table for what it keeps of old values too."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from holdover.adapters.base import FileAdapter
-from holdover.adapters.memory.flat import key_label
+from holdover.adapters.memory.flat import digest, key_label
 from holdover.adapters.memory.folders import (
     file_within,
     folder_above,
@@ -27,6 +28,8 @@ from holdover.sources.file import File
 # Not the saved options, which can name other folders.
 _DATA_FILES = ("CURRENT", "MANIFEST-*", "*.sst", "*.ldb", "*.log", "*.blob")
 _UNREAD = "the database is damaged, or needs its application's comparator or merge operator"
+_OLD_UNREAD = "the old values in this table cannot all be read; if the database is sound, compacting it drops them"
+_TABLES = (".sst", ".ldb")
 
 
 def _manifest_in(folder: Path) -> Path | None:
@@ -36,7 +39,7 @@ def _manifest_in(folder: Path) -> Path | None:
 
 
 def _recognises(file: File) -> bool:
-    is_table = file.local.suffix in (".sst", ".ldb") and b"\0" in file.raw_head
+    is_table = file.local.suffix in _TABLES and b"\0" in file.raw_head
     return is_table or _manifest_in(file.local.parent) is not None
 
 
@@ -47,6 +50,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         reading.gap("this part of a RocksDB database was only searched as bytes; scan the database's whole folder")
     if manifest is None or file.local.name != "CURRENT":
         yield from leftover_bytes(file, reading)
+        if manifest and file.local.suffix in _TABLES and find_spec("rocksdict"):  # else `CURRENT` has the gap
+            yield from _old_values(file, manifest, reading)
         return
     unattributed(reading)
     container.store = folder_above(container.path)
@@ -55,22 +60,46 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         for path in (path for pattern in _DATA_FILES for path in manifest.parent.glob(pattern)):
             if file_within(manifest.parent, path.name):
                 shutil.copyfile(path, Path(copy, path.name))
-        for family, key, columns in _entries(Path(copy, manifest.name)):
+        for family, key, columns in _entries(*_open(copy, _is_raw(Path(copy, manifest.name)))):
             container.records += 1
             yield _record(family, key, columns, reading)
 
 
-def _entries(manifest: Path) -> Iterator[tuple[str, Any, list[tuple[Any, Any]]]]:
+def _old_values(table: File, manifest: Path, reading: Reading) -> Iterator[Record]:
+    """A later table hides what was deleted or overwritten. Repairing a copy of one table makes a database of it."""
+    with tempfile.TemporaryDirectory(dir=reading.scratch) as copy, library_errors_as_gap(reading, _OLD_UNREAD):
+        shutil.copyfile(table.local, Path(copy, table.local.name))
+        database, families = _open(copy, _is_raw(file_within(manifest.parent, manifest.name)), repair=True)
+        found = database.live_files()
+        unread = sum(one["num_entries"] - one["num_deletions"] for one in found)
+        for family, key, columns in _entries(database, families):
+            unread -= 1
+            selector, value = f"{key_label(family)}[#{digest(key)}]", [key, *map(list, columns)]
+            yield Record(kind="data", selector=selector, status="residue", audience="unknown", value=value)
+        if unread > 0 or not found:  # a snapshot keeps several versions of a key in one table
+            reading.gap(_OLD_UNREAD)
+
+
+def _is_raw(manifest: Path | None) -> bool:
+    """What rocksdict itself wrote has its own comparator, and a type before each key and value."""
+    return manifest is None or b"\x01\x09rocksdict" not in manifest.read_bytes()
+
+
+def _open(folder: str, raw: bool, *, repair: bool = False) -> tuple[Any, list[str]]:
+    """The database, and the names of its column families."""
     try:
         from rocksdict import AccessType, Options, Rdict
     except ImportError:
         raise missing_extra("a RocksDB database", "rocksdb") from None
-    # What rocksdict itself wrote has its own comparator, and a type before each key and value.
-    raw = b"\x01\x09rocksdict" not in manifest.read_bytes()
-    folder = str(manifest.parent)
+    if repair:
+        Rdict.repair(folder, Options(raw_mode=raw))
     families = {name: Options(raw_mode=raw) for name in Rdict.list_cf(folder, Options(raw_mode=raw))}
     database = Rdict(folder, Options(raw_mode=raw), families, AccessType.read_only())
     database.set_loads(bytes)  # it would unpickle values
+    return database, list(families)
+
+
+def _entries(database: Any, families: list[str]) -> Iterator[tuple[str, Any, list[tuple[Any, Any]]]]:
     for name in families:
         cursor = database.get_column_family(name).iter()
         cursor.seek_to_first()
