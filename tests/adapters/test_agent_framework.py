@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from tests import support
-from tests.adapters.framework_stores import copy_of, edit, plant, scan, token_holders, who
+from tests.adapters.framework_stores import TOKEN, copy_of, edit, plant, scan, token_holders, who
 
 STORES = pytest.mark.parametrize("name", ["checkpoints", "json", "msgpack"])
 
@@ -77,3 +77,12 @@ def test_equal_names_in_two_users_folders_are_two_sessions(store, tmp_path):
     for user, history in zip(["alice", "bob"], sorted(store.glob("json/history/*")), strict=True):
         support.write(tmp_path / "users" / user / "default.jsonl", history.read_bytes())
     assert len(scan(tmp_path / "users").sessions) == 2
+
+
+def test_what_follows_a_pickle_is_searched(tmp_path):
+    path = next(
+        path for path in copy_of("agent-framework", tmp_path).rglob("*.json") if b"__pickled__" in path.read_bytes()
+    )
+    pickled = base64.b64encode(pickle.dumps("ab", 4)).decode()
+    edit(path, lambda checkpoint: checkpoint.update(note={"__pickled__": f"{pickled} {TOKEN}"}))
+    assert support.failing(scan(path), "secret.") == ["secret.github-token"]

@@ -27,3 +27,9 @@ def test_a_moved_history_keeps_its_folder_and_a_secret_its_line(tmp_path):
 def test_settings(tmp_path):
     write(tmp_path / ".aider.conf.yml", "yes-always: true\nlint-cmd:\n  - 'python: ruff check'\n")
     assert (failing(scan(tmp_path)), hooks(evidence(tmp_path))) == (["trust.broad-grant"], ["lint-cmd"])
+
+
+def test_a_runs_time_is_in_the_declared_zone(tmp_path):
+    write(tmp_path / "chat.md", f"# aider chat started at 2026-12-01 09:00:00\n#### {TOKEN}  \n")
+    report = scan(tmp_path, "stores: [{path: chat.md, timezone: Asia/Tokyo}]", select="secret")
+    assert report.findings[0].locations[0].time == "2026-12-01T00:00:00Z"

@@ -154,3 +154,15 @@ def test_hooks_servers_and_comments(tmp_path):
 def test_settings_that_cannot_be_read_are_a_gap(tmp_path, name, text):
     write(tmp_path / ".codex" / name, text)
     assert scan(tmp_path).verdict == "incomplete"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"type": "response_item", "payload": {"type": "agent_message", "content": [{"text": FACT}]}},
+        {"type": "inter_agent_communication", "payload": {"content": FACT}},
+    ],
+)
+def test_what_another_agent_sent_is_a_message(line, tmp_path):
+    path = write_lines(tmp_path / "rollout.jsonl", [{"type": "session_meta", "payload": {"id": "t"}}, line])
+    assert [fact.origin for fact in evidence(path).of_kind("message")] == ["model"]

@@ -55,3 +55,13 @@ def test_a_dangerous_class_in_the_schema_is_found(store):
     schema = {"serialization_schema": {"type": "subprocess.Popen"}}
     edit(bobs_snapshot(store), lambda snapshot: snapshot["original_input_data"].update(schema))
     assert who(scan(store), "load.") == [("load.dangerous-object", "bob")]
+
+
+@pytest.mark.parametrize("written", ["2026-12-01T09:00:00", "2026-12-01T01:00:00+01:00"])
+def test_a_time_with_no_offset_is_in_the_declared_zone(written, tmp_path):
+    path = next(
+        path for path in copy_of("haystack-3", tmp_path).rglob("*.json") if b"pipeline_state" in path.read_bytes()
+    )
+    edit(path, lambda snapshot: snapshot.update(timestamp=written, note=TOKEN))
+    report = scan(path, "stores: [{path: '*.json', timezone: Asia/Tokyo}]", select="secret")
+    assert report.findings[0].locations[0].time == "2026-12-01T00:00:00Z"

@@ -86,3 +86,8 @@ def test_a_stored_id_does_not_lead_out_of_the_store(tmp_path):
     part = {"type": "text", "text": "Hello", "sessionID": "ses_a", "messageID": "../../../../outside"}
     write(tmp_path / "opencode/storage/part/msg_x/prt_2.json", json.dumps(part))
     assert sorted(fact.origin for fact in evidence(tmp_path / "opencode").of_kind("message")) == ["unknown", "user"]
+
+
+def test_a_subtasks_prompt_is_followed(tmp_path):
+    in_sqlite(tmp_path, [TURNS[0], ("ses_b", START + DAY, "assistant", {"type": "subtask", "prompt": FACT})])
+    assert leaks(scan(tmp_path, PER_SESSION)) == [("leak.cross-session", "ses_a", "ses_b")]

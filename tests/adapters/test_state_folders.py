@@ -43,7 +43,7 @@ def test_fields_of_the_wrong_type_do_not_stop_a_reader(tmp_path_factory, store, 
         header, *lines = file.read_text().splitlines()
         lines = [json.dumps({key: damaged(value, random) for key, value in json.loads(line).items()}) for line in lines]
         write(folder / file.name, "\n".join([header, *lines]))
-    assert scan(folder).gaps == []
+    assert [gap for gap in scan(folder).gaps if "of a kind that" not in gap.reason] == []  # a `type` may be spoiled too
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from zoneinfo import ZoneInfo
 
 from holdover.adapters.base import FileAdapter
+from holdover.adapters.frameworks.local_times import declared_zone
 from holdover.adapters.tables import schema_records
 from holdover.errors import Unreadable
 from holdover.model import Record
@@ -24,9 +24,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         if not reading.gaps or line or reading.gaps[-1].reason != reason:
             reading.gap(reason, line=line, affects=ALL_BUT_SECRETS)
 
-    zone = ZoneInfo(reading.declared.timezone) if reading.declared and reading.declared.timezone else None
     with Spools("postgres", reading.scratch) as spools:
-        dump = Dump(spools, zone, on_damage)
+        dump = Dump(spools, declared_zone(reading), on_damage)
         with reading.failures_as_gaps(), file.open() as stream:
             for line, text in dump.load(stream):
                 yield Record(kind="data", line=line, audience="unknown", value=text)

@@ -27,7 +27,7 @@ FILES = (
         path=r"/(?:policies/.*\.toml|(?:settings|projects|trusted\w+|oauth_creds|mcp-oauth-tokens|gemini-\w+)\.json)$",
     ),
     ForFiles("cursor.transcript", keys=("role",), path=r"/agent-transcripts/"),
-    ForFiles("cursor.settings", path=r"/(?:agent-tools/|(?:permissions|cli-config|mcp|hooks)\.json$)"),
+    ForFiles("cursor.settings", path=r"/(?:agent-tools/|(?:permissions|cli|cli-config|mcp|hooks)\.json$)"),
     ForFiles("openclaw.session_files", keys=("cwd",), path=r"/sessions\.json$"),
     ForFiles(
         "openclaw.settings",

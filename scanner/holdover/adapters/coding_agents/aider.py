@@ -9,6 +9,7 @@ from holdover.adapters.base import FileAdapter, as_list
 from holdover.adapters.coding_agents.conversation import included, placed, returned, said, wrote
 from holdover.adapters.coding_agents.settings import prompts_off, settings_record, yaml_settings
 from holdover.adapters.coding_agents.state_folders import local_session
+from holdover.adapters.frameworks.local_times import local_time
 from holdover.model import Access, Record, Session
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -39,7 +40,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             ids[id] += 1
             session = local_session(id if ids[id] == 1 else f"{id}#{ids[id]}", reading)
             session.working_folder = folder
-            session.saw(parse_time(id))
+            session.saw(parse_time(local_time(id, reading)))
             if model := _MODEL.search(run):
                 session.setup["model"] = model[1]
             yield from _run(run, line, session, reading)

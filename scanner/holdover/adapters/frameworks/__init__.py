@@ -12,6 +12,7 @@ TABLES = (
     ForTables("langchain.history", ("message",)),
     ForTables("llamaindex.sql_memory", ("role",)),
     ForTables("crewai.tables", ("flow_uuid", "latest_kickoff_task_outputs")),
+    ForTables("crewai.checkpoint_table", ("checkpoints",)),
 )
 FILES = (
     ForFiles("openai_agents.run_state", keys=("$schemaVersion",)),

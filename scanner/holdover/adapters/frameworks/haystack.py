@@ -5,6 +5,7 @@ from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.frameworks.folders import folder_name
+from holdover.adapters.frameworks.local_times import local_time
 from holdover.adapters.frameworks.saved import Saved, at, call_block, result_block, taken
 from holdover.adapters.memories import SESSION_FIELDS, memory_record
 from holdover.decoding.values import CLASS, leaves
@@ -67,7 +68,8 @@ def _snapshot(file: File, reading: Reading) -> Iterator[Record]:
     user = "/".join(name or "" for name in reading.identify(named))
     id = first_named(named, SESSION_FIELDS) or file.place.stem
     session = reading.session(id, user, within=folder_name(reading))
-    saved = Saved(session, reading, fields=named, written=snapshot.get("timestamp"), translate=_translate)
+    written = local_time(snapshot.get("timestamp"), reading)
+    saved = Saved(session, reading, fields=named, written=written, translate=_translate)
     documents = list(taken(snapshot, "", _is_document))
     for component, sockets in as_dict(inputs).items():
         yield from saved.state(sockets, f"{_INPUT}.{component}", origin="user")

@@ -37,6 +37,7 @@ def cell(text: str | None, kind: str) -> object:
 
 def in_zone(value: object, zone: tzinfo | None) -> object:
     try:
-        return datetime.fromisoformat(str(value)).replace(tzinfo=zone).isoformat()
+        moment = datetime.fromisoformat(str(value))
     except ValueError:
         return value  # null, or infinity
+    return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()

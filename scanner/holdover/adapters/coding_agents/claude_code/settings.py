@@ -42,13 +42,15 @@ def _recognises(file: File) -> bool:
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     settings = file.document
-    reading.container.holds_credentials = "claudeAiOauth" in settings
+    # A copy under another name is not the login's place.
+    reading.container.holds_credentials = "claudeAiOauth" in settings and file.place.name == ".credentials.json"
     yield settings_record(file, reading)
     permissions = as_dict(settings.get("permissions"))
     overruled = [*as_list(permissions.get("deny")), *as_list(permissions.get("ask"))]
     yield from _grants("permissions.allow", permissions.get("allow"), overruled)
     for project, entry in as_dict(settings.get("projects")).items():
         yield from _grants(f"projects.{project}.allowedTools", as_dict(entry).get("allowedTools"), [])
+        yield from server_records(as_dict(entry).get("mcpServers"), f"projects.{project}.mcpServers")
     if permissions.get("defaultMode") == "bypassPermissions":
         yield prompts_off("permissions.defaultMode")
     if settings.get("enableAllProjectMcpServers") is True:

@@ -9,6 +9,7 @@ from holdover.adapters.coding_agents.codex.items import tool_item
 from holdover.adapters.coding_agents.codex.layout import LAYOUT, rule_link
 from holdover.adapters.coding_agents.conversation import called, included, placed, returned, said
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.adapters.messages import message_records
 from holdover.model import Access, Approval, Call, Origin, Record
 from holdover.reading import Reading
@@ -20,6 +21,26 @@ _AGENTS_MD = re.compile(r"# AGENTS\.md instructions for ([^\r\n]+)|<user_instruc
 _INJECTED = re.compile(r"\s*<(?:environment_context|turn_aborted|subagent_notification|skill|permissions)\b")
 _SAVED_PREFIX = "Approved command prefix saved:"
 _PATCH_APPLIED = "Success. Updated the following files"
+# These hold nothing that a person or a model said, or only what another line holds too.
+_OTHER_LINES = (
+    "session_meta",
+    "event_msg",
+    "turn_context",
+    "world_state",
+    "token_usage_record",
+    "inter_agent_communication_metadata",
+)
+_OTHER_ITEMS = (
+    "None",  # the earliest rollouts' header and state lines have no type
+    "additional_tools",
+    "tool_search_output",
+    "configuration_update",
+    "ghost_snapshot",
+    "compaction",
+    "compaction_summary",
+    "compaction_trigger",
+    "context_compaction",
+)
 
 
 def _header(file: File) -> dict[str, Any]:
@@ -77,7 +98,11 @@ class _Rollout:
             self._folder = as_text(payload.get("cwd")) or self._folder
             if model := as_text(payload.get("model")):
                 self._session.setup["model"] = model
-        return said("model", payload.get("message")) if kind == "compacted" else []
+        if kind in ("compacted", "inter_agent_communication"):
+            return said("model", payload.get("message") or payload.get("content"))
+        if kind not in _OTHER_LINES:
+            report_unknown_kind(self._reading)
+        return []
 
     def _response_item(self, item: dict[str, Any]) -> list[Record]:
         kind, id = str(item.get("type")), as_text(item.get("call_id") or item.get("id"))
@@ -102,7 +127,13 @@ class _Rollout:
                 if (text := as_text(as_dict(part).get("text")))
                 for record in self._input(text, item.get("role"), kinds[index] if index < len(kinds) else None)
             ]
-        return message_records(item, value=None) if kind in ("message", "reasoning") else []
+        if kind in ("message", "reasoning"):
+            return message_records(item, value=None)
+        if kind == "agent_message":
+            return said("model", [as_dict(part).get("text") for part in as_list(item.get("content"))])
+        if kind not in _OTHER_ITEMS:
+            report_unknown_kind(self._reading)
+        return []
 
     def _input(self, text: str, role: object, kind: object) -> list[Record]:
         """The `user` role also covers what Codex injects. Newer rollouts say which is which."""

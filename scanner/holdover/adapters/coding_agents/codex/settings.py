@@ -54,14 +54,24 @@ def _config(config: dict[str, Any]) -> Iterator[Record]:
         yield Record(kind="hook", selector="notify", name="notify", text=" ".join(map(str, notify)))
     yield from hook_records(config.get("hooks"), "hooks")
     yield from server_records(config.get("mcp_servers"), "mcp_servers")
+    for name, server in as_dict(config.get("mcp_servers")).items():
+        modes = {"*": as_dict(server).get("default_tools_approval_mode")}
+        modes |= {
+            tool: as_dict(its).get("approval_mode") for tool, its in as_dict(as_dict(server).get("tools")).items()
+        }
+        for tool in (f"mcp__{name}__{tool}" for tool, mode in modes.items() if mode == "approve"):
+            yield grant(f"mcp_servers.{name}", id=tool, tool=tool, any_arguments=True)
 
 
 def _switches_prompts_off(config: dict[str, Any]) -> str | None:
     """Codex asks before it leaves the sandbox, so with no sandbox it does not ask. A read-only one needs no asking."""
-    policy, sandbox = config.get("approval_policy"), config.get("sandbox_mode")
-    if policy == "never" and sandbox != "read-only":
+    policy = config.get("approval_policy")
+    # A built-in permission profile is named like a sandbox mode, after a colon.
+    sandboxes = {key: str(config[key]).lstrip(":") for key in ("sandbox_mode", "default_permissions") if key in config}
+    if policy == "never" and set(sandboxes.values()) != {"read-only"}:
         return "approval_policy"
-    return "sandbox_mode" if sandbox == "danger-full-access" and policy != "untrusted" else None
+    unconfined = (key for key, sandbox in sandboxes.items() if sandbox.startswith("danger-"))
+    return None if policy == "untrusted" else next(unconfined, None)
 
 
 def _rules(file: File, reading: Reading) -> Iterator[Record]:

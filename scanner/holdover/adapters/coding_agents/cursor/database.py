@@ -8,6 +8,7 @@ from holdover.adapters.coding_agents.conversation import called, placed, returne
 from holdover.adapters.coding_agents.cursor.layout import EDITOR
 from holdover.adapters.coding_agents.cursor.settings import composer_grants
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.model import Record, Session
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.database import Database
@@ -15,6 +16,7 @@ from holdover.times import parse_time
 from holdover.tool_calls.shell import absolute
 
 _TABLES = ("ItemTable", "cursorDiskKV")
+_NEWEST_BUBBLE = 3
 _LOGIN = ("cursorAuth/accessToken", "cursorAuth/refreshToken")
 
 
@@ -79,6 +81,9 @@ def _composer(composer: dict[str, Any], session: Session, reading: Reading) -> l
 def _bubble(bubble: dict[str, Any], session: Session, reading: Reading) -> list[Record]:
     if folder := next(filter(as_text, as_list(bubble.get("workspaceUris"))), None):
         session.working_folder = session.working_folder or absolute(folder, None)
+    version = bubble.get("_v")
+    if bubble.get("type") not in (1, 2, None) or (isinstance(version, int) and version > _NEWEST_BUBBLE):
+        report_unknown_kind(reading)
     typed = bubble.get("type") == 1 and session.relation != "sub-agent"
     records = said("system", [as_dict(rule).get("text") for rule in as_list(bubble.get("cursorRules"))])
     records += said("user" if typed else "model", bubble.get("text"))

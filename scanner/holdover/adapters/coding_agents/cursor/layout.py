@@ -4,7 +4,7 @@ from holdover.adapters.coding_agents.state_folders import Layout
 
 AGENT = Layout(
     name=".cursor",
-    entries=r"(?:permissions|cli-config|mcp|hooks)\.json$|projects/[^/]+/agent-tools/",
+    entries=r"(?:permissions|cli|cli-config|mcp|hooks)\.json$|projects/[^/]+/agent-tools/",
     signs=("projects/*/agent-transcripts",),
     telling=r"projects/[^/]+/agent-transcripts/",
 )

@@ -38,11 +38,14 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     settings = json5_settings(file, reading)
     yield from _commands("terminalAllowlist", settings.get("terminalAllowlist"))
     yield from _tools("mcpAllowlist", settings.get("mcpAllowlist"))
+    if settings.get("approvalMode") == "unrestricted":
+        yield prompts_off("approvalMode")
     permissions = as_dict(settings.get("permissions"))
     for index, rule in enumerate(as_list(permissions.get("allow"))):
         if rule not in as_list(permissions.get("deny")) and (match := _RULE.fullmatch(str(rule))):
             command = f"{match[2].removesuffix(':*')} *" if match[1] == "Shell" else None
-            yield grant(f"permissions.allow[{index}]", id=rule, tool=match[1], command=command)
+            tool = _mcp_tool(match[2]) if (is_mcp := match[1] == "Mcp") else match[1]
+            yield grant(f"permissions.allow[{index}]", id=rule, tool=tool, command=command, any_arguments=is_mcp)
     yield from hook_records(settings.get("hooks"), "hooks")
     yield from server_records(settings.get("mcpServers"), "mcpServers")
 
@@ -54,7 +57,11 @@ def _commands(selector: str, prefixes: Any) -> Iterator[Record]:
 
 def _tools(selector: str, tools: Any) -> Iterator[Record]:
     for index, name in enumerate(map(str, as_list(tools))):
-        yield grant(f"{selector}[{index}]", id=name, tool=f"mcp__{name.replace(':', '__')}", any_arguments=True)
+        yield grant(f"{selector}[{index}]", id=name, tool=_mcp_tool(name), any_arguments=True)
+
+
+def _mcp_tool(name: str) -> str:
+    return f"mcp__{name.replace(':', '__')}"
 
 
 ADAPTER = FileAdapter(format="cursor", recognises=lambda file: bool(AGENT.below(file.place, file.local)), read=_read)

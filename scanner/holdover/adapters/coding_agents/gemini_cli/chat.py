@@ -11,6 +11,7 @@ from holdover.adapters.coding_agents.conversation import Repeats, called, placed
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.model import Origin, Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -18,6 +19,8 @@ from holdover.times import parse_time
 
 _PATH = re.compile(rb'(?<![\w/.])/[^"\\\r\n]{1,300}')
 _PATHS_TRIED = 200
+_MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
+_OTHER_ENTRIES = frozenset({"sessionId", "$set", "$patch", "$rewindTo"})
 
 
 def _header(file: File) -> dict[str, Any]:
@@ -64,6 +67,8 @@ class _Chat:
 
     def _entry(self, entry: Any, line: int | None) -> list[Record]:
         fields = as_dict(entry)
+        if fields and fields.get("type") not in _MESSAGE_TYPES and _OTHER_ENTRIES.isdisjoint(fields):
+            report_unknown_kind(self._reading)
         rewritten = as_list(as_dict(fields.get("$set")).get("messages"))
         patched = as_list(as_dict(fields.get("$patch")).get("updates"))
         records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]

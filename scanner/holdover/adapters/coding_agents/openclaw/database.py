@@ -42,7 +42,7 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
             if table == "exec_approvals_config":
                 approvals = stored_json(row["raw_json"], reading, table)
                 yield Record(kind="data", selector=table, value=without_socket_token(approvals))
-                yield from exec_grants(as_dict(approvals), parse_time(row.get("updated_at_ms")))
+                yield from exec_grants(as_dict(approvals), parse_time(row.get("updated_at_ms")), reading)
             elif table == "memory_index_chunks":
                 yield _chunk(row)
             elif table != "auth_profile_store":

@@ -6,11 +6,22 @@ from typing import Any
 from holdover.adapters.base import as_dict, as_list, as_text, parsed
 from holdover.adapters.coding_agents.conversation import called, placed, returned, said
 from holdover.adapters.coding_agents.openclaw.people import People
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.model import Record, Session
 from holdover.reading import ALL_BUT_SECRETS, Reading, first_named
 from holdover.times import parse_time
 
 _NEWEST_VERSION = 3
+_BOOKKEEPING = (
+    "model_change",
+    "thinking_level_change",
+    "active_tools_change",
+    "custom",
+    "label",
+    "leaf",
+    "session_info",
+    "usage",
+)
 _METADATA = re.compile(r"^([\w ,]{1,40}) \(untrusted[\w ,]*\):\s*```json\s*(.*?)\s*```", re.DOTALL | re.MULTILINE)
 _RECALLED = re.compile(r"<relevant-memories>.*?(?:</relevant-memories>|\Z)", re.DOTALL)
 
@@ -37,6 +48,8 @@ class Events:
             records = said("system", fields.get("content"))
         elif kind in ("compaction", "branch_summary"):
             records = said("model", fields.get("summary"))
+        elif fields and kind not in _BOOKKEEPING:
+            report_unknown_kind(self._reading)
         if model := as_text(fields.get("modelId") or as_dict(fields.get("message")).get("model")):
             session.setup["model"] = model
         id = as_text(fields.get("id"))

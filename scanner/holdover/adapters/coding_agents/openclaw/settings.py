@@ -8,10 +8,13 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.hooks import server_records
 from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
 from holdover.adapters.coding_agents.settings import grant, json5_settings, prompts_off, settings_record
+from holdover.adapters.frameworks.saved import check_version
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
+
+_APPROVALS = "exec-approvals.json"
 
 
 def without_socket_token(approvals: Any) -> Any:
@@ -20,7 +23,8 @@ def without_socket_token(approvals: Any) -> Any:
     return approvals | {"socket": socket | {"token": None}} if socket else approvals
 
 
-def exec_grants(approvals: dict[str, Any], saved: float | None) -> Iterator[Record]:
+def exec_grants(approvals: dict[str, Any], saved: float | None, reading: Reading) -> Iterator[Record]:
+    check_version(approvals.get("version", 1), "1", reading)
     defaults = as_dict(approvals.get("defaults"))
     if _never_asks(defaults):
         yield prompts_off("defaults.security", saved)
@@ -47,8 +51,12 @@ def _never_asks(policy: dict[str, Any]) -> bool:
     return policy.get("security") == "full" and policy.get("ask") != "always"
 
 
+def _exec_policy(config: object) -> dict[str, Any]:
+    return as_dict(as_dict(as_dict(config).get("tools")).get("exec"))
+
+
 def _is_approvals(file: File) -> bool:
-    return file.place.name == "exec-approvals.json" or file.has_keys("version", "socket", "agents")
+    return file.place.name == _APPROVALS or file.has_keys("version", "socket", "agents")
 
 
 def _is_credentials(file: File) -> bool:
@@ -60,17 +68,21 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     LAYOUT.join(reading)
     record = settings_record(file, reading)
     if _is_approvals(file):
-        record.value = without_socket_token(record.value)
+        if file.place.name == _APPROVALS:  # a copy is not its place
+            record.value = without_socket_token(record.value)
         yield record
-        yield from exec_grants(json5_settings(file, reading), None)
+        yield from exec_grants(json5_settings(file, reading), None, reading)
     elif _is_credentials(file):
         reading.container.holds_credentials = True
         yield record
     else:
         yield record
         config = json5_settings(file, reading)
-        if _never_asks(as_dict(as_dict(config.get("tools")).get("exec"))):
+        if _never_asks(common := _exec_policy(config)):
             yield prompts_off("tools.exec.security")
+        for index, agent in enumerate(as_list(as_dict(config.get("agents")).get("list"))):
+            if _never_asks(common | _exec_policy(agent)) and not _never_asks(common):
+                yield prompts_off(f"agents.list[{index}].tools.exec.security")
         yield from server_records(as_dict(config.get("mcp")).get("servers"), "mcp.servers")
 
 

@@ -6,6 +6,7 @@ from holdover.adapters.base import as_dict, as_list, as_text
 from holdover.adapters.coding_agents.conversation import called, returned, said
 from holdover.adapters.coding_agents.opencode.settings import rule_grants
 from holdover.adapters.coding_agents.state_folders import Layout, local_session_key
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.model import Origin, Record, Session
 from holdover.reading import Reading
 
@@ -14,6 +15,11 @@ LAYOUT = Layout(
     entries=r"storage/",
     signs=("opencode.db", "storage/session/*/ses_*.json"),
     telling=r"opencode[\w-]*\.db$|storage/(?:session/[^/]+/ses_|message/ses_|part/msg_)",
+)
+_OTHER_PARTS = (
+    *("text", "reasoning", "file", "agent", "step-start", "step-finish", "snapshot", "patch", "retry", "compaction"),
+    # A row of `session_message` is read as a part too.
+    *("user", "assistant", "system", "synthetic", "shell", "agent-switched", "model-switched", None),
 )
 
 
@@ -38,7 +44,11 @@ def note_message(message: dict[str, Any], session: Session) -> Origin:
 
 
 def part_records(part: dict[str, Any], origin: Origin, session: Session, reading: Reading) -> list[Record]:
+    if part.get("type") == "subtask":
+        return said(origin, part.get("prompt"))
     if part.get("type") != "tool":
+        if part.get("type") not in _OTHER_PARTS:
+            report_unknown_kind(reading)
         return said("system" if part.get("synthetic") else origin, part.get("text") or part.get("summary"))
     state, id = as_dict(part.get("state")), as_text(part.get("callID") or part.get("id"))
     tool = as_text(part.get("tool") or part.get("name"))

@@ -1,5 +1,6 @@
 """Workflow checkpoints: all runs in one folder, and no run id. A session is a chain, named after its root."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from holdover.reading import Reading
 from holdover.sources.file import File
 
 _KEYS = ("workflow_name", "graph_signature_hash", "checkpoint_id", "previous_checkpoint_id")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]*+=*+")
 
 
 def _chains(folder: Path) -> tuple[dict[str, str], set[str | None]]:
@@ -48,7 +50,7 @@ def _unpickled(value: Any, labels: list[Any], reading: Reading) -> Any:
         except (Unreadable, ValueError) as error:
             reading.gap_once("a pickled value is damaged")
             return [error.partial if isinstance(error, PartlyRead) else None, value]
-        labels.append(value | {"__pickled__": None})
+        labels.append(value | {"__pickled__": _BASE64.sub("", encoded, count=1)})  # decoding ignores what follows
         return held
     return {key: _unpickled(child, labels, reading) for key, child in value.items()}
 

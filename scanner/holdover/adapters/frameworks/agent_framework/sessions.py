@@ -9,6 +9,7 @@ from holdover.adapters.base import FileAdapter, as_list, json_lines
 from holdover.adapters.frameworks.agent_framework.messages import approvals, contents_of, standing_grants, translate
 from holdover.adapters.frameworks.folders import folder_name, store_above
 from holdover.adapters.frameworks.saved import Saved, at, check_version
+from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.decoding.msgpack import decode_msgpack
 from holdover.model import Record, Session
 from holdover.reading import Reading
@@ -47,6 +48,8 @@ def _history(messages: Iterator[tuple[int, Any]], file: File, reading: Reading) 
     saved = Saved(_session(file, reading), reading, translate=translate)
     contents = []
     for number, message in messages:
+        if isinstance(message, dict) and not translate(message):
+            report_unknown_kind(reading)
         contents += [content for content in contents_of([message]) if at(content, "type") != "text"]
         yield from saved.message(message, None, line=number)
     for approval in approvals(contents):

@@ -1,6 +1,6 @@
-"""Checkpoint files. Each holds every crew and flow that its process had run, not only the one being saved."""
+"""Checkpoints. Each holds every crew and flow that its process had run, not only the one being saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from holdover.model import Approval, Checkpoint, Record
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
+
+Newest = dict[tuple[str, str], str]
 
 _STATE = {"crew": "checkpoint_inputs", "flow": "checkpoint_state"}
 
@@ -33,33 +35,43 @@ def _written(checkpoint: dict[str, Any], name: str) -> float | None:
     return max(filter(None, times), default=None) or parse_time(name.partition("_")[0])
 
 
-def _newest(folder: Path) -> dict[tuple[str, str], str]:
-    """For the run being saved and each run saved with it, the last file that holds the pair."""
-    found = []
-    for path in folder.glob("*.json"):
-        checkpoint = json_object(folder, path.name)
-        found.append((_written(checkpoint, path.name) or 0, path.name, list(_runs(checkpoint))))
+def newest_holders(named: Iterable[tuple[str, dict[str, Any]]]) -> Newest:
+    """For the run being saved and each run saved with it, the name of the last checkpoint that holds the pair."""
+    found = [(_written(checkpoint, name) or 0, name, list(_runs(checkpoint))) for name, checkpoint in named]
     return {(ids[-1], id): name for _, name, ids in sorted(found) for id in ids}
 
 
+def _newest_files(folder: Path) -> Newest:
+    return newest_holders((path.stem, json_object(folder, path.name)) for path in folder.glob("*.json"))
+
+
 def _read(file: File, reading: Reading) -> Iterator[Record]:
-    checkpoint = file.document
+    checkpoint, name = file.document, file.place.stem
     reading.container.records += 1
-    check_version(checkpoint["crewai_version"], "1", reading)
     store_above(reading, 2)
-    runs, written = _runs(checkpoint), _written(checkpoint, file.place.name)
-    newest = folder_index(file, reading, _newest)
-    own_id = next(reversed(runs), file.place.stem)
+    step = Checkpoint(id=name.partition("_p-")[0], parent=as_text(checkpoint.get("parent_id")))
+    # A copy under another name, such as an object that was downloaded, has no other checkpoint beside it.
+    newest = folder_index(file, reading, _newest_files) if file.local.stem == name else {}
+    within = folder_name(reading, 3)  # as flow_states.db beside the checkpoints has
+    return checkpoint_records(checkpoint, name, step, newest, within, reading)
+
+
+def checkpoint_records(
+    checkpoint: dict[str, Any], name: str, step: Checkpoint, newest: Newest, within: str, reading: Reading
+) -> Iterator[Record]:
+    check_version(checkpoint.get("crewai_version"), "1", reading)
+    runs, written = _runs(checkpoint), _written(checkpoint, name)
+    own_id = next(reversed(runs), name)
 
     def saved_as(id: str) -> Saved:
         run = runs.get(id, {})
-        session = reading.session(id, within=folder_name(reading, 3))  # as flow_states.db beside the checkpoints does
+        session = reading.session(id, within=within)
         return Saved(session, reading, fields=run and run.get(_STATE[run["entity_type"]]), written=written)
 
     own = saved_as(own_id)
     for id, run in runs.items():
         kind = run["entity_type"]
-        selector, live = f"entities[{id}]", newest.get((own_id, id), file.local.name) == file.local.name
+        selector, live = f"entities[{id}]", newest.get((own_id, id), name) == name
         saved = own if id == own_id else saved_as(id)
         if saved is not own:
             # Restoring the checkpoint loads this with it, whoever's it is.
@@ -72,7 +84,6 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
                 **own.place,
             )
         yield from _run_records(run, selector, saved, live=live and saved is own)
-    step = Checkpoint(id=file.place.stem.partition("_p-")[0], parent=as_text(checkpoint.get("parent_id")))
     yield own.rest(checkpoint, step=step)
 
 

@@ -1,0 +1,47 @@
+"""Checkpoints in SQLite: the same documents as in files, a row each."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.frameworks.crewai.checkpoints import checkpoint_records, newest_holders
+from holdover.adapters.frameworks.crewai.jsonb import decode_jsonb
+from holdover.adapters.frameworks.folders import folder_name
+from holdover.errors import Unreadable
+from holdover.model import Checkpoint, Record
+from holdover.reading import Reading
+from holdover.sources.database import Database
+
+_COLUMNS = ("id", "created_at", "parent_id", "branch", "data")
+
+
+def _claims(database: Database) -> Claims:
+    rows = database.rows("checkpoints", columns=["data"]) if has_columns(database, "checkpoints", *_COLUMNS) else ()
+    return {"checkpoints": ("data",)} if any(b"crewai_version" in as_bytes(row["data"]) for row in rows) else {}
+
+
+def _checkpoints(database: Database, reading: Reading) -> Iterator[tuple[dict[str, Any], Any]]:
+    for row in database.rows("checkpoints"):
+        stored, selector = row["data"], f"checkpoints[{row['id']}]"
+        try:
+            yield row, decode_jsonb(stored) if isinstance(stored, bytes) else stored_json(stored, reading, selector)
+        except Unreadable as error:
+            reading.gap(str(error), selector)
+            yield row, stored
+
+
+def _read(database: Database, reading: Reading) -> Iterator[Record]:
+    known_gaps = len(reading.gaps)
+    newest = newest_holders((str(row["id"]), as_dict(one)) for row, one in _checkpoints(database, reading))
+    del reading.gaps[known_gaps:]  # the second pass meets them again
+    for row, checkpoint in _checkpoints(database, reading):
+        reading.container.records += 1
+        step, records = Checkpoint(id=str(row["id"]), parent=as_text(row["parent_id"])), None
+        if isinstance(checkpoint, dict):
+            records = checkpoint_records(checkpoint, step.id, step, newest, folder_name(reading), reading)
+        for record in records or [Record(kind="data", value=checkpoint)]:
+            record.selector = f"checkpoints[{step.id}].{record.selector or 'data'}"
+            yield record
+
+
+ADAPTER = TableAdapter(format="crewai", claims=_claims, read=_read)
