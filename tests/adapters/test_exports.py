@@ -97,7 +97,7 @@ def test_an_export_keeps_a_broken_line_and_decodes_binary(tmp_path):
 
 
 def test_an_export_with_no_whole_line_is_a_gap(tmp_path):
-    report = scan(write(tmp_path / "notes.json", "\r".join([json.dumps(ID | {"note": TOKEN})] * 2)))
+    report = scan(write(tmp_path / "notes.json", " ".join([json.dumps(ID | {"note": TOKEN})] * 2)))
     assert (hints(report), len(report.gaps)) == (hints_of(TOKEN), 1)
 
 
@@ -112,3 +112,9 @@ def test_writes_are_read_once_whatever_lies_beside_them(tmp_path, checkpoints):
     if checkpoints:
         write(tmp_path / "checkpoints.json", checkpoints)
     assert len(found(scan(tmp_path), "secret.")[0].locations) == 1
+
+
+def test_a_field_that_the_client_encrypted_is_a_gap(tmp_path):
+    document = {"_id": {"$oid": "0" * 24}, "notes": [{"$binary": {"base64": "AQID", "subType": "06"}}]}
+    [gap] = scan(write(tmp_path / "chats.json", f"{json.dumps(document)}\n" * 2)).gaps
+    assert "encrypted" in gap.reason

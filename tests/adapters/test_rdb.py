@@ -78,3 +78,11 @@ def test_langgraphs_documents_are_threads(tmp_path):
     )
     assert (report.stores[0].format, people(report), report.gaps) == ("langgraph-redis", [("bob:1", None)], [])
     assert faults(report) == [("trust.stale-request", "bob:1")]
+
+
+def test_valkeys_header_and_its_hash_with_expiries(tmp_path):
+    expiring = b"\x16" + stored("hash") + b"\x01" + stored("a") + stored(TOKEN) + bytes(8)
+    report = scan(write(tmp_path / "dump", b"VALKEY080" + expiring + b"\xff" + bytes(8)))
+    assert (hints(report), report.stores[0].format, report.gaps) == (hints_of(TOKEN), "redis", [])
+    report = scan(write(tmp_path / "dump", b"VALKEY080\x18" + expiring[1:] + b"\xff" + bytes(8)))
+    assert (hints(report), "unknown type 24" in report.gaps[0].reason) == (hints_of(TOKEN), True)

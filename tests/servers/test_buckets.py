@@ -138,3 +138,21 @@ def test_a_signature_in_the_url_is_used_and_never_shown(azure, server, name, mon
     report = scan(f"{azure.url}?{signature}")
     assert (hints(report), report.gaps) == (hints_of(TOKEN), [])
     assert_hides(report, signature.rpartition("sig=")[2][:16])
+
+
+def test_a_soft_deleted_blob_is_a_gap(azure, monkeypatch):
+    """Azurite has no soft delete, so the listing is marked as Azure would mark it."""
+    from azure.storage.blob import ContainerClient
+
+    def marked(client, prefix, include, **options):
+        for blob in listed(client, prefix, include, **options):
+            blob.deleted = blob.name == "b.txt"
+            if "deleted" in include or not blob.deleted:
+                yield blob
+
+    listed = ContainerClient.list_blobs
+    monkeypatch.setattr(ContainerClient, "list_blobs", marked)
+    azure.put("a.txt", TOKEN)
+    azure.put("b.txt", OTHER_TOKEN)
+    report = scan(azure.url)
+    assert (hints(report), ["soft-deleted" in gap.reason for gap in report.gaps]) == (hints_of(TOKEN), [True])

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from holdover.sources.servers import access
+from holdover.sources.servers.mongo_export import ENCRYPTED
 from tests.servers.support import (
     FILLER,
     MANY,
@@ -93,3 +94,16 @@ def test_openai_sessions(mongodb, name):
     report = scan(mongodb[0])
     assert (people(report), report.stores[0].format) == ([("alice:1", None)], "openai-agents")
     assert found(report, "secret.")[0].locations[0].session == "alice:1"
+
+
+def test_a_database_that_does_not_exist_is_a_gap(mongodb, name):
+    assert reasons(scan(mongodb[0])) == [(name, access.MISSING)]
+
+
+def test_a_field_that_the_client_encrypted_is_a_gap(mongodb):
+    from bson import Binary
+
+    url, database = mongodb
+    database.notes.insert_many([{"turns": [{"body": Binary(b"\x02" + bytes(80), 6)}]}, {"body": TOKEN}])
+    report = scan(url)
+    assert (hints(report), reasons(report)) == (hints_of(TOKEN), [("notes", ENCRYPTED)])

@@ -81,6 +81,9 @@ def bucket_entries(target: Entry, reading: Reading, found: Discovery) -> Iterato
     if prefix and not listed:
         reading.gap("no object has this prefix")
     wanted = [stored for stored in listed if not _skipped(stored, prefix, reading, found)]
+    if kept := sum(stored.soft_deleted for stored in wanted):
+        reading.gap(f"soft-deleted objects are still kept ({kept}), and cannot be read unless they are restored")
+    wanted = [stored for stored in wanted if not stored.soft_deleted]
     current = {stored.key: stored for stored in wanted if not stored.old_version}
     sidecars = {name for key in current for name in sidecar_names(key)}
     done: set[str] = set()

@@ -11,7 +11,7 @@ TABLES = (
 )
 FILES = (
     ForFiles("pg_dump", path=r"\.sql$", starts=(b"--", b"\n--", b"\r\n--", b"PGDMP")),
-    ForFiles("rdb", starts=(b"REDIS0",)),
+    ForFiles("rdb", starts=(b"REDIS0", b"VALKEY0")),
     ForFiles(
         "mongo_export",
         keys=("_id",),

@@ -10,7 +10,9 @@ from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.sources.servers.mongo_export import (
+    ENCRYPTED,
     collection_name,
+    has_ciphertext,
     has_typed_values,
     plain,
     starts_with_object_id,
@@ -35,6 +37,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             for line, document in _documents(its_file, collection, reading):
                 if isinstance(document, dict):
                     spools[""].add(collection, plain(document))
+                    if has_ciphertext(document):
+                        reading.gap_once(ENCRYPTED)
                 else:
                     yield Record(kind="data", selector=collection, line=line, value=document)
         if len(files) == 1 and any("parent_checkpoint_id" in fields for fields in spools[""].tables.values()):

@@ -1,4 +1,4 @@
-"""A Redis snapshot file."""
+"""A Redis or Valkey snapshot file."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,14 @@ from holdover.adapters.generic import raw_records
 from holdover.model import Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
-from holdover.sources.servers.rdb import NEWEST_VERSION, rdb_keys
+from holdover.sources.servers.rdb import NEWEST_VERSIONS, rdb_keys
 from holdover.sources.servers.redis_values import Key
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:
-    if (version := int(file.raw_head[5:9])) > NEWEST_VERSION:
-        reading.gap(f"RDB version {version} is newer than {NEWEST_VERSION}", affects=ALL_BUT_SECRETS)
+    version, newest = int(file.raw_head[6:9]), NEWEST_VERSIONS[file.raw_head[:6]]
+    if version > newest:
+        reading.gap(f"RDB version {version} is newer than {newest}", affects=ALL_BUT_SECRETS)
     unread: int | None = 0
 
     def keys() -> Iterator[Key]:
@@ -30,4 +31,4 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         yield from raw_records(file, start=unread)
 
 
-ADAPTER = FileAdapter(format="redis", recognises=lambda file: file.raw_head[5:9].isdigit(), read=_read)
+ADAPTER = FileAdapter(format="redis", recognises=lambda file: file.raw_head[6:9].isdigit(), read=_read)

@@ -32,7 +32,7 @@ class AzureContainer:
             raise Unreadable("the AZURE_STORAGE_ variables are malformed") from None
 
     def objects(self, prefix: str, *, history: bool) -> Iterator[Stored]:
-        include = ["versions", "snapshots"] if history else None
+        include = ["versions", "snapshots", "deleted"] if history else None
         with self._failures():
             for blob in self._client.list_blobs(prefix or None, include=include, results_per_page=access.PAGE):
                 self._reached = True
@@ -47,6 +47,7 @@ class AzureContainer:
                     modified=blob.last_modified.timestamp(),
                     old_version=next(iter(locator.values()), None),
                     locator=locator,
+                    soft_deleted=bool(blob.deleted),
                 )
 
     def content(self, stored: Stored) -> Iterator[bytes]:

@@ -14,6 +14,7 @@ class Stored(Struct, kw_only=True, gc=False):
     modified: float
     old_version: str | None = None  # None for the current one
     locator: dict[str, Any] = {}  # what the SDK needs, beside the key, to fetch this version
+    soft_deleted: bool = False  # the server keeps it, but gives it out only once it is restored
 
 
 class Bucket(Protocol):

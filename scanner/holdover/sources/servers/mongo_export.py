@@ -5,6 +5,8 @@ import re
 from pathlib import PurePath
 from typing import Any
 
+ENCRYPTED = "some fields were encrypted by the client, and cannot be read"
+
 _FIRST_ID = re.compile(rb'\s*\[?\s*\{\s*"_id"\s*:\s*\{\s*"\$oid"')
 _TYPED_VALUE = re.compile(rb'\{\s*"\$(?:oid|date|binary|number[A-Z]\w+)"\s*:')
 _CHECKPOINTS = re.compile(r"((?:.*[./\\])?)checkpoints((?:_aio)?\.\w+)")
@@ -27,6 +29,16 @@ def writes_beside(path: str) -> str | None:
     """Where LangGraph's writes lie, if this names an export of its checkpoints. The two are read together."""
     named = _CHECKPOINTS.fullmatch(path)
     return f"{named[1]}checkpoint_writes{named[2]}" if named else None
+
+
+def has_ciphertext(value: Any) -> bool:
+    """Field-level encryption writes binary values of subtype 6."""
+    if isinstance(value, list):
+        return any(map(has_ciphertext, value))
+    match value:
+        case {"$binary": {"subType": "06" | "6"}} | {"$binary": _, "$type": "06" | "6"}:
+            return True
+    return isinstance(value, dict) and any(map(has_ciphertext, value.values()))
 
 
 def plain(value: Any) -> Any:

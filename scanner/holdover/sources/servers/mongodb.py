@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from bson import json_util
+from bson import Binary, json_util
 from pymongo import MongoClient, errors
 from pymongo.client_session import ClientSession
 from pymongo.collection import Collection
@@ -16,13 +16,14 @@ from holdover.errors import Unreadable
 from holdover.policy.urls import with_escaped_credentials
 from holdover.sources.servers import access
 from holdover.sources.servers.access import OnGap
-from holdover.sources.servers.mongo_export import plain
+from holdover.sources.servers.mongo_export import ENCRYPTED, plain
 from holdover.sources.servers.spool import Spool, Spools
 
 _SERVERS_OWN = ("admin", "config", "local")
 _CODES = {13: access.FORBIDDEN, 18: access.REFUSED, 50: access.TIMED_OUT, 8000: access.REFUSED}
 # The snapshot is older than the server keeps (five minutes by default), or the collection has none.
 _NO_SNAPSHOT = (72, 239, 246)
+_CIPHERTEXT = 6  # the binary subtype that field-level encryption writes
 _SNAPSHOTS_SINCE = 13  # the wire version of MongoDB 5.0
 
 
@@ -36,10 +37,12 @@ def load(url: str, spools: Spools, on_gap: OnGap) -> None:
         with client.start_session(snapshot=has_snapshots) as session:
             for name in sorted(set(client.list_database_names()) - {*_SERVERS_OWN}) if every else [named]:
                 for collection in _collections(client[name], on_gap):
+                    shown = collection.full_name if every else collection.name
                     try:
-                        _load_collection(collection, session, spools[name if every else ""])
+                        if _load_collection(collection, session, spools[name if every else ""]):
+                            on_gap(ENCRYPTED, shown)
                     except errors.OperationFailure as error:
-                        on_gap(_refusal(error), collection.full_name if every else collection.name)
+                        on_gap(_refusal(error), shown)
 
 
 def _collections(database: Any, on_gap: OnGap) -> list[Collection[Any]]:
@@ -51,21 +54,34 @@ def _collections(database: Any, on_gap: OnGap) -> list[Collection[Any]]:
             raise
         on_gap(f"its collections cannot all be listed: {_refusal(error)}", database.name)
         listed = list(database.list_collections(nameOnly=True, authorizedCollections=True))
+    else:
+        if not listed:  # a database exists only while it has a collection, and a misspelt name is no error
+            on_gap(access.MISSING, database.name)
     names = [found["name"] for found in listed if found.get("type") != "view"]
     return [database[name] for name in sorted(names) if not name.startswith(("system.views", "system.buckets."))]
 
 
-def _load_collection(collection: Collection[Any], session: ClientSession | None, spool: Spool) -> None:
+def _load_collection(collection: Collection[Any], session: ClientSession | None, spool: Spool) -> bool:
+    """Returns whether a field is encrypted."""
+    encrypted = False
     spool.declare(collection.name, ["_id"])
     spool.primary_keys[collection.name] = ["_id"]
     try:
         for document in collection.find(batch_size=access.PAGE, session=session):
             spool.add(collection.name, _inert(document))
+            encrypted = encrypted or _has_ciphertext(document)
     except errors.OperationFailure as error:
         if session is None or error.code not in _NO_SNAPSHOT:
             raise
         spool.empty(collection.name)
-        _load_collection(collection, None, spool)
+        return _load_collection(collection, None, spool)
+    return encrypted
+
+
+def _has_ciphertext(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_has_ciphertext, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Binary) and value.subtype == _CIPHERTEXT
 
 
 def _inert(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Redis's snapshot file, up to version 14 (Redis 8.8). No maintained library reads its streams and module values."""
+"""The snapshot file of Redis and of Valkey. No maintained library reads its streams and module values."""
 
 import string
 import struct
@@ -10,9 +10,11 @@ from holdover.errors import LimitReached, Unreadable
 from holdover.sources.servers.rdb_encodings import intset, listpack, signed, stream_entries, unlzf, ziplist
 from holdover.sources.servers.redis_values import JSON, Key, fields, name, paired, text
 
-NEWEST_VERSION = 14
+_VALKEY = b"VALKEY"
+NEWEST_VERSIONS = {b"REDIS0": 14, _VALKEY: 80}  # by how the file begins: Redis 8.8, and Valkey 9.0
 
 _KEY_META, _FUNCTION, _MODULE_AUX, _AUX, _SELECT, _EOF = 243, 245, 247, 250, 254, 255
+_FORKED = 22  # from here to _KEY_META, Redis and Valkey give a code different meanings
 _SKIPPED_LENGTHS = {244: 3, 248: 1, 251: 2}  # slot sizes, idle time, table sizes
 _SKIPPED_BYTES = {249: 1, 252: 8, 253: 4}  # use count, expiry in milliseconds and in seconds
 _STREAM_LAYOUTS = {15: 1, 19: 2, 21: 3, 26: 4, 27: 5}
@@ -24,9 +26,11 @@ def rdb_keys(stream: BinaryIO) -> Iterator[Key]:
     """Every key, and what the file keeps beside them. Raises Unreadable: nothing marks where to take up again."""
     reader, database = _Reader(stream), 0
     try:
-        reader.take(9)
+        is_valkey = reader.take(9).startswith(_VALKEY)
         while (code := reader.take(1)[0]) != _EOF:
-            if code == _SELECT:
+            if is_valkey and _FORKED <= code <= _KEY_META:
+                yield Key(database, name(reader.string()), *reader.valkey_value(code))
+            elif code == _SELECT:
                 database = reader.length()
             elif code in _SKIPPED_LENGTHS:
                 reader.lengths(_SKIPPED_LENGTHS[code])
@@ -49,6 +53,10 @@ def dumped_value(stream: BinaryIO) -> Any:
         return reader.value(reader.take(1)[0])[1]
     except _DAMAGE:
         raise Unreadable("a value is in an unknown encoding") from None
+
+
+def _unknown(code: int) -> Unreadable:
+    return Unreadable(f"a key has the unknown type {code}, and the keys after it are unread")
 
 
 class _Reader:
@@ -113,7 +121,13 @@ class _Reader:
                 return "array", self._array()
         if code in _STREAM_LAYOUTS:
             return "stream", self._stream_value(_STREAM_LAYOUTS[code])
-        raise Unreadable(f"a key has the unknown type {code}, and the keys after it are unread")
+        raise _unknown(code)
+
+    def valkey_value(self, code: int) -> tuple[str, Any]:
+        if code != _FORKED:
+            raise _unknown(code)
+        self._room = limits.DOCUMENT_BYTES
+        return "hash", fields([self.string(), self.string(), self.take(8)][:2] for _ in self._times())  # with expiries
 
     def _allowed(self, size: int) -> int:
         self._room -= size
