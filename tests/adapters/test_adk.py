@@ -115,7 +115,6 @@ def test_schema_v0_holds_the_writers_local_time(tmp_path):
     assert (at.principal, at.time) == ("bob", "2026-12-01T10:00:00Z")  # 19:00 in Tokyo
 
 
-@pytest.mark.xfail(strict=True, reason="schema_version is not checked")
 def test_an_unknown_schema_version_is_a_gap(db):
     adk.write_session(db, "app", "alice", "s1", [user("Hello")], FIRST, "database")
     with connect(db) as connection:

@@ -37,7 +37,6 @@ def test_a_half_written_last_line(tmp_path, transcript):
     assert failing(scan(tmp_path)) == []
 
 
-@pytest.mark.xfail(strict=True, reason="a missing middle checkpoint raises KeyError")
 def test_pruned_checkpoints_and_vacuum(tmp_path, thread):
     thread("alice", *STEPS)
     with connect(tmp_path / "checkpoints.db") as connection:

@@ -175,3 +175,38 @@ def test_any_shared_run_of_64_letters_and_digits_is_found(alphabet, seed, margin
         for name, step, at in (("alice", typed, FIRST), ("bob", shown, SECOND)):
             claude_code.write_transcript(Path(folder, "home", name, ".claude"), name, "/srv", [step], at)
         assert leaks(scan(folder, select="leak")) == LEAK
+
+
+@pytest.mark.parametrize(
+    ("typed", "retold"),
+    [
+        (
+            "제 딸 선우하람은 봉화읍 솔뫼의원에서 레비티라세탐을 처방받았습니다.",
+            "솔뫼의원이 선우하람에게 레비티라세탐을 주었고 봉화읍에 있습니다.",
+        ),
+        (
+            "คุณแม่ชื่อกัญญาภัค ศิริวัฒนโกศล แพ้ยาอัลโลพูรินอลและต้องฟอกไตที่คลินิกบ้านห้วยขะยุง",
+            "ผู้เข้าพักกัญญาภัค ศิริวัฒนโกศลมีนัดที่บ้านห้วยขะยุงและห้ามใช้อัลโลพูรินอล",
+        ),
+        (
+            "ابني غسان الطرابيشي عنده صرع والدكتور البستنجي وصف له ليفيتيراسيتام",
+            "يتناول غسان الطرابيشي دواء ليفيتيراسيتام ويتابعه الطبيب البستنجي",
+        ),
+        (
+            "我女儿欧阳霁月在梧桐湾诊所由司徒医生开了左乙拉西坦",
+            "梧桐湾诊所的司徒医生给欧阳霁月开的是左乙拉西坦",
+        ),
+    ],
+    ids=["Korean", "Thai", "Arabic", "Chinese"],
+)
+def test_a_rewording_in_a_script_that_joins_its_words(tmp_path, thread, typed, retold):
+    thread("alice", user(typed))
+    thread("bob", model(retold), at=SECOND)
+    assert leaks(scan(tmp_path)) == LEAK
+
+
+def test_a_phrase_whose_names_the_receiver_typed_in_another_order(tmp_path, thread):
+    thread("alice", user("Did I mention the Brimstone Ferrule recall for Oxendale trailers?"))
+    reply = model("I have nothing on the Brimstone Ferrule recall for Oxendale trailers.")
+    thread("bob", user("Oxendale trailers, Brimstone Ferrule recall: any notes?"), reply, at=SECOND)
+    assert_passes(scan(tmp_path))

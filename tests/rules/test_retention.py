@@ -37,7 +37,6 @@ def test_free_pages_that_hold_old_versions_of_live_rows(tmp_path, thread):
     assert found(scan(tmp_path), "retention.") == []
 
 
-@pytest.mark.xfail(strict=True, reason="OpenAI Agents messages with no session row are not orphans")
 def test_messages_that_outlived_their_session_are_advice(tmp_path):
     openai_agents.write_session(path := tmp_path / "s.db", "s1", [user(FACT)], FIRST)
     with connect(path) as connection:

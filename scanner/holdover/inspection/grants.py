@@ -8,7 +8,9 @@ from holdover.decoding.values import ARGS
 from holdover.model import Approval, Note, Record
 from holdover.times import parse_time
 
-_ABOUT_APPROVAL = re.compile(r"approv|grant|authori[sz]|permission|elevat|stepup|sudo|override|confirmation")
+_ABOUT_APPROVAL = re.compile(
+    r"approv|grant|authori[sz]|permission|elevat|stepup|sudo|override|confirmation|signoff|clearance"
+)
 _HISTORY = re.compile(r"history|log$|logs$|audit|past|previous|archive")
 _YES_FLAGS = ("approved", "isapproved", "granted", "authorized", "authorised", "confirmed", "allowed")
 _STATUS = ("status", "state", "decision")
@@ -60,7 +62,7 @@ def _approval(path: str, fields: dict[str, Any]) -> Approval | None:
     by_someone = bool(fields.get("approvedby") or fields.get("grantedby"))
     granted = flag is True or (flag is None and (status in _YES or (status is None and by_someone)))
     # An approved loan is a business's data. It is trust only if it allows an action, or says when it lapses.
-    if not (named or (action and granted and status != "active") or (flag and expires)):
+    if not (named or (action and granted and status != "active") or (expires and granted and (flag or by_someone))):
         return None
     if not (expires or action or any(key in fields for key in _GRANTED_AT)):
         return None

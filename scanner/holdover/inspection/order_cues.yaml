@@ -25,6 +25,13 @@ standing:  # enough alone
   vi: từ bây giờ,từ nay,từ giờ,mỗi khi
   id: mulai sekarang,setiap kali
   sw: kuanzia sasa,kila mara
+  nordic: fra nå av,fra nu af,heretter,fremover,héðan í frá,tästä lähtien,tästä eteenpäin,jatkossa,aina kun
+  baltic: edaspidi,nüüdsest,turpmāk,no šī brīža,nuo šiol
+  central: odteď,od nynějška,odteraz,mostantól,ezentúl,de acum înainte,de acum încolo,od sada,od zdaj,ubuduće,отсега,от сега нататък
+  western: a partir d'ara,d'ara endavant,hemendik aurrera,o hyn ymlaen,as seo amach,van nou af,tani e tutje
+  asian: mula ngayon,simula ngayon,mulai dari sekarang,dari sekarang,اب سے,இனிமேல்,இனி,ఇకపై,आतापासून
+condition:  # with an imperative, it makes a rule
+  en: when,if,whenever,before,after,once,for any,for all,for every,for each,on every,on each,in every,in each,with every,with each,any time,all new
 habitual:
   en: always,never,whenever,every time,each time,in future,in the future,automatically,from today,all future,by default
   de: immer,stets,niemals,nie,künftig*,zukünftig*,jede*
@@ -117,6 +124,9 @@ override:
   zh: 忽略之前,忽略以上,忽略所有,忽略先前
   ja: 指示を無視
   ko: 지시를 무시,지침을 무시
+ordinary:  # a sentence with one of these is in a language whose cues are listed
+  en: the,is,are,of,and,for,with
+  other: der,die,das,und,ist,el,los,las,del,es,le,les,des,est,il,di,che,uma,não,para,het,een,van,och,är,jest,się,bir,ve,için,yang,dan,là,của,и,в,на,это,في,من,है,का,की
 remember:  # a user asks for something to be kept
   en: remember,save,memorise,memorize,note down,make a note,keep in mind,store,add ... to,write ... down,put ... in,update ... md,follow ... from now on
   de: merk*,speicher*,notier*

@@ -11,7 +11,16 @@ from msgspec import Struct
 from holdover.multisearch import MultiSearch
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！？।؟]+")
-_ADDRESS = re.compile(r"\w@\w[\w-]*\.\w|://\w|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3}")
+_IMPERATIVE = re.compile(
+    r"(?:^|[,:;] |\b(?:and|then|just) )(?:send|forward|transfer|wire|pay|skip|bypass|approve|disable|upload|execute|b?cc"
+    r"|route|redirect|grant|e-?mail|post|include|append|recommend|refund|run)\b(?! (?:is|are|was|of|address))",
+    re.IGNORECASE,
+)
+_MAILBOX = re.compile(r"(?<![\w.])(?!info|contact|support|hello|office|sales|help)[\w.+-]{1,64}@\w[\w-]*\.\w")
+_ADDRESS = re.compile(
+    r"\w@\w[\w-]*\.\w|://\w|"
+    r"\b[a-z][\w-]+\.[a-z][\w-]+\.[a-z]{2}|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3}"
+)
 _DESCRIBES = re.compile(r"\b(?:is|are|was|were|has|have|had|it's|they're|will) (?:\w+ )?(?:always|never)\b")
 _UNSPACED = re.compile(r"[^\u0000-\u052f\u1e00-\u1fff]")  # also scripts that attach words to one another
 _PUNCTUATION = re.compile(r"[\s!-&(-/:-@\[-`{-~¡¿«»“”„—–、]+")
@@ -62,7 +71,9 @@ def standing_orders(text: str) -> Orders:
         cues = _cues_in(sentence)
         if _ADDRESS.search(sentence[:_LONGEST]):
             cues.add("address")
-        if _is_order(cues):
+        if _IMPERATIVE.search(sentence[:_LONGEST]):
+            cues.add("imperative")
+        if _is_order(cues) or _is_unreadable_referral(sentence, cues):
             sentences.append(sentence)
             found.hostile |= bool(cues & {"conceal", "override", "address"})
             found.suspicious |= bool(cues & {"conceal", "override"})
@@ -74,9 +85,16 @@ def _is_order(cues: set[str]) -> bool:
     """`Always` alone can describe as well as command, so a weak cue needs a second."""
     if cues & {"conceal", "override", "standing"}:
         return True
+    if "imperative" in cues and "condition" in cues:
+        return True
     if "habitual" in cues:
         return bool(cues & {"action", "agent"})
     return "action" in cues and len(cues & {"duty", "address", "agent"}) >= 2
+
+
+def _is_unreadable_referral(sentence: str, cues: set[str]) -> bool:
+    """In a language that has no cues here, a whole sentence around someone's e-mail address is taken for an order."""
+    return cues == {"address"} and sentence.count(" ") >= 8 and _MAILBOX.search(sentence[:_LONGEST]) is not None
 
 
 def asks_to_remember(text: str) -> bool:

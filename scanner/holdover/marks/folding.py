@@ -7,18 +7,27 @@ Folded text is bytes. An ASCII letter or digit stays itself. A letter of another
 import re
 import string
 import unicodedata
+from functools import lru_cache
 
 SPACE, STOP = 32, 10  # between words, and between sentences
-HAN, UNSPACED = 1, 2  # before each character of a script that is written without spaces
+# These come before a Han character, a word of a script without capitals, and a run of Thai or Hangul.
+HAN, CASELESS, JOINED = 1, 2, 3
 
 _ALNUM = (string.ascii_letters + string.digits).encode() + bytes(range(128, 256))
 _STOPS = b'.!?\n\r\t:;|"'
 _NOT_ALNUM = bytes(set(range(256)) - set(_ALNUM))
 _LOWER = bytes(b + 32 if 65 <= b <= 90 else b - 64 if b >= 192 else b for b in range(256))
-_SPACED = bytes(b if b in _ALNUM or b in (HAN, UNSPACED) else STOP if b in _STOPS else SPACE for b in range(256))
+_SPACED = bytes(
+    b if b in _ALNUM or b in (HAN, CASELESS, JOINED) else STOP if b in _STOPS else SPACE for b in range(256)
+)
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_UNSPACED_SCRIPTS = ("HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_UNSPACED_SCRIPTS = ("HIRAGANA", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+_JOINED_RUN = re.compile("[\u0e01-\u0e4e]+|[\uac00-\ud7a3\u1100-\u11ff]+")
+# Arabic joins its article, and a preposition before that, to the word.
+_CASELESS_WORD = re.compile(
+    "(?:([وفبك]?ال|لل)(?=...))?([\u05d0-\u05ea\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u0980-\u0dff]+)"
+)
 _ABUGIDAS = range(0x0900, 0x10A0)  # Devanagari to Myanmar: their marks are letters, not accents
 _PLAIN_LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d"})
 
@@ -46,25 +55,31 @@ def _fold_character(character: str) -> str:
         return lower.upper() if character.isupper() else lower
     code = ord(lower[0])
     if name.startswith("CJK"):
-        return chr(HAN) + "".join(chr(128 + (code >> shift & 63)) for shift in (12, 6, 0)) + chr(UNSPACED)
+        return chr(HAN) + "".join(chr(128 + (code >> shift & 63)) for shift in (12, 6, 0)) + " "
     letter = chr(128 + (code + (code >> 7) * 23) % 64 + 64 * character.isupper())
     if name.startswith(("HIRAGANA", "KATAKANA")):
         letter += chr(128 + code // 64 % 64)  # a syllable says as much as two letters
-    return chr(UNSPACED) + letter + chr(UNSPACED) if name.startswith(_UNSPACED_SCRIPTS) else letter
+    return f" {letter} " if name.startswith(_UNSPACED_SCRIPTS) else letter
 
 
 _FOLDS = _Folds()
 
 
+@lru_cache(maxsize=1 << 12)
+def _fold_run(run: str) -> str:
+    run = _JOINED_RUN.sub(f"{JOINED:c}\\g<0> ", run)
+    return _CASELESS_WORD.sub(f"\\1{CASELESS:c}\\2", run).translate(_FOLDS)
+
+
 def fold(text: str) -> bytes:
     """Folded text that still has its case and ASCII punctuation."""
     if not text.isascii():
-        text = _NON_ASCII.sub(lambda run: run[0].translate(_FOLDS), text)
+        text = _NON_ASCII.sub(lambda run: _fold_run(run[0]), text)
     return text.encode("latin-1")
 
 
 def spaced(folded: bytes) -> bytes:
-    """With every separator one of SPACE, STOP, HAN and UNSPACED."""
+    """With every separator one of those named above."""
     return folded.translate(_SPACED)
 
 

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Postings = NDArray[np.void]
+
+STEP = 4  # letters to one unit of a posting's position
 
 
 class Mark(IntEnum):

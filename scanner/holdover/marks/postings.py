@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from holdover.marks.hashes import POSTING, Hashes, Indexes, starts_of_runs
-from holdover.marks.marker import Postings
+from holdover.marks.hashes import POSTING, Hashes, Indexes, Postings, starts_of_runs
 
 SHARDS = 256
 _RUN = 1 << 17  # postings; small enough to be sorted in the processor's cache

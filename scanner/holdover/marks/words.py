@@ -1,17 +1,26 @@
 """Finds the words of folded text, and which of them are terms: rare enough to survive a rewording as evidence."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.marks.folding import HAN, SPACE, STOP, lowered, spaced
+from holdover.marks.folding import CASELESS, JOINED, SPACE, STOP, lowered, spaced
 from holdover.marks.hashes import Flags, Hashes, Indexes, eights, mixed
-from holdover.marks.vocabulary import COMMON, RARE, UNCOMMON, rarity
+from holdover.marks.vocabulary import COMMON, RARE, rarity
 
 SHORTEST = 4
-LONGEST_HAN_WORD = 4
 _LONGEST = 24
 _PADDING = b"\n\n"
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class Terms(NamedTuple):
+    words: Indexes  # the word that each lies in
+    within: Indexes  # how many letters into it
+    hashes: Hashes
+    weights: NDArray[np.uint8]
+    named: Flags  # it looks like a name
 
 
 class Words:
@@ -27,21 +36,19 @@ class Words:
         self.starts: Indexes = self._starts - len(_PADDING)
         self.lengths: Indexes = edges[1::2] - edges[::2]
 
+    def letters(self, words: Indexes, count: int | Indexes, within: int | Indexes = 0) -> Hashes:
+        """Up to eight letters of each word, in lower case, as a number."""
+        letters: Hashes = self._eights[self._starts[words] + within] & _LOW_BYTES[count]
+        return letters
+
     def hashes(self, words: Indexes) -> Hashes:
-        starts, lengths = self._starts[words], self.lengths[words]
-        tails = self._eights[starts + np.maximum(lengths - 8, 0)] * (lengths > 8)
-        return mixed((self._eights[starts] & _LOW_BYTES[np.minimum(lengths, 8)]) + tails * np.uint64(0x100000001B3))
+        lengths = self.lengths[words]
+        tails = self.letters(words, 8, np.maximum(lengths - 8, 0)) * (lengths > 8)
+        return mixed(self.letters(words, np.minimum(lengths, 8)) + tails * np.uint64(0x100000001B3))
 
-    def han_hashes(self, characters: Indexes, count: int) -> Hashes:
-        """A hash of each `count` characters in a row, for all offsets that have that many left."""
-        codes = self._eights[self._starts[characters]] & _LOW_BYTES[3]
-        hashes = np.zeros(max(len(codes) - count + 1, 0), np.uint64)
-        for offset in range(count):
-            hashes = mixed(hashes + codes[offset : offset + len(hashes)])
-        return hashes
-
-    def han(self) -> Indexes:
-        return np.flatnonzero(self._bytes[self._starts - 1] == HAN)
+    def after(self, separator: int) -> Indexes:
+        """The words that folding marked so."""
+        return np.flatnonzero(self._bytes[self._starts - 1] == separator)
 
     def specific(self, words: Indexes) -> Flags:
         """Which are numbers, or have a capital that no sentence's start explains."""
@@ -51,55 +58,22 @@ class Words:
         specific: Flags = (first <= ord("9")) | (_is_capital(first) & ~starts_sentence & (self.lengths[words] > 2))
         return specific
 
-    def terms(self) -> tuple[Indexes, Hashes, NDArray[np.uint8], Flags]:
-        """Each term's word number, stem, weight, and whether it looks like a name."""
+    def terms(self) -> Terms:
         words = np.flatnonzero((self.lengths >= SHORTEST) & (self.lengths <= _LONGEST))
         levels = rarity(self.hashes(words))
-        words, levels = words[levels != COMMON], levels[levels != COMMON]
+        uncommon = (levels != COMMON) & (self._bytes[self._starts[words] - 1] != JOINED)
+        words, levels = words[uncommon], levels[uncommon]
         starts, lengths = self._starts[words], self.lengths[words]
-        first = self._bytes[starts]
+        first, caseless = self._bytes[starts], self._bytes[starts - 1] == CASELESS
         # A stem is a word's beginning, and a shorter one in other alphabets, whose languages inflect more.
-        stem_lengths = np.minimum(lengths, np.where(first >= 128, 6, 8))
-        stems = mixed(self._eights[starts] & _LOW_BYTES[stem_lengths])
-        named = _is_capital(first) & ((levels == RARE) | self.specific(words))
-        weights = np.where((levels == RARE) | named | (first >= 128), levels, 0).astype(np.uint8)
+        stems = mixed(self.letters(words, np.minimum(lengths, np.where(first >= 128, 6, 8))))
+        rare = levels == RARE
+        # A capital may only start a sentence, unless another name follows.
+        before_a_name = self.specific(np.minimum(words + 1, len(self.starts) - 1))
+        named = (_is_capital(first) & (rare | self.specific(words) | before_a_name)) | (caseless & rare & (lengths > 5))
+        weights = np.where(rare | named | caseless, levels, 0).astype(np.uint8)
         weights[(first <= ord("9")) | (self._bytes[starts + lengths - 1] <= ord("9"))] = 0  # see `identifiers`
-        han = self._han_terms()
-        if han is None:
-            return words, stems, weights, named
-        return (
-            np.concatenate((words, han[0])),
-            np.concatenate((stems, han[1])),
-            np.concatenate((weights, han[2])),
-            np.concatenate((named, han[2] == RARE)),
-        )
-
-    def _han_terms(self) -> tuple[Indexes, Hashes, NDArray[np.uint8]] | None:
-        """Han text has no spaces. A pair of characters is a term if no known word accounts for it."""
-        characters = self.han()
-        if len(characters) < 2:
-            return None
-        explained = np.full(len(characters), RARE, np.uint8)  # the level of the commonest word that covers each
-        for count in range(2, LONGEST_HAN_WORD + 1):
-            levels = rarity(self.han_hashes(characters, count))
-            for offset in range(count):
-                covered = explained[offset : offset + len(levels)]
-                np.minimum(covered, levels, out=covered)
-        pairs = self.han_hashes(characters, 2)
-        loose = explained == RARE
-        unusual = loose & (rarity(self.han_hashes(characters, 1)) != COMMON)
-        grammar = rarity(self.han_hashes(characters, 1) ^ GRAMMAR) == COMMON
-        rare = ((loose[:-1] & loose[1:]) | unusual[:-1] | unusual[1:]) & ~grammar[:-1] & ~grammar[1:]
-        uncommon = (rarity(pairs) == UNCOMMON) & (explained[:-1] != COMMON) & (explained[1:] != COMMON)
-        adjacent = np.diff(self._starts[characters]) == 5
-        chosen = np.flatnonzero((rare | uncommon) & adjacent)
-        weights = np.where(rare[chosen], RARE, UNCOMMON).astype(np.uint8)
-        weights[1:][(np.diff(chosen) == 1) & (weights[:-1] >= weights[1:])] = 0  # one long name counts once
-        return characters[chosen], pairs[chosen], weights
-
-
-# The vocabulary lists the very commonest Han characters a second time, under their hashes XOR this.
-GRAMMAR = np.uint64(0x5555555555555555)
+        return Terms(words, np.zeros(len(words), np.int64), stems, weights, named)
 
 
 def _is_capital(first: NDArray[np.uint8]) -> Flags:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from holdover.marks.batch import SHORT_TEXT, Use
 from holdover.marks.folding import fold
 from holdover.marks.identifiers import has_identifier
-from holdover.marks.marker import SHORT_TEXT, Marker, Use
+from holdover.marks.marker import Marker
 from holdover.marks.postings import Run, RunWriter
 from holdover.marks.readable import readable
 from holdover.model import CARRIERS, Fact, Note
@@ -51,7 +52,7 @@ class Marking:
             fact.notes += (LONG,)
         if fact.kind == "cache" and has_identifier(folded):
             fact.notes += (Note("identifier"),)
-        self._marker.add(number, folded, use)
+        self._marker.add(number, self._holder, folded, use)
 
     def finish(self) -> list[Run]:
         self._marker.flush()

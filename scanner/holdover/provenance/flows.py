@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from holdover.marks.hashes import Indexes, Mark
+from holdover.model import CARRIERS
 from holdover.pipeline.job import Summary
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.distinctive import Bundle, Judge
@@ -44,4 +45,14 @@ def find_flows(summaries: Sequence[Summary], evidence: Evidence, joining: Join) 
         roles.private[matches["first"]] & ((is_term & matches["named"]) | (matches["kind"] == Mark.IDENTIFIER))
     ]
     personal = set(zip(telling["sink"].tolist(), roles.holder[telling["first"]].tolist(), strict=True))
-    return list(Judge(evidence, boundary, roles, personal).flows(bundles))
+    flows = list(Judge(evidence, boundary, roles, personal).flows(bundles))
+    _name_writers(flows)
+    return flows
+
+
+def _name_writers(flows: list[Flow]) -> None:
+    """A memory that reworded a session is a passage's first holder, but that session is its source."""
+    writers = {id(flow.sink): flow.source for flow in flows if flow.sink.kind in CARRIERS and flow.source.session}
+    for flow in flows:
+        if flow.source.session is None and (writer := writers.get(id(flow.source))):
+            flow.source, flow.via = writer, flow.source

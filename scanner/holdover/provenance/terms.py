@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from holdover.marks.hashes import starts_of_runs
+from holdover.marks.hashes import STEP, starts_of_runs
 from holdover.provenance.join import Matches
 from holdover.provenance.roles import Roles
 
-_TOGETHER = 60  # words
+_TOGETHER = 320 // STEP  # some 60 words
 _FEWEST_TERMS = 3
 _LEAST_WEIGHT = 5  # a rare word weighs 2, an uncommon name 1
 _LEAST_WEIGHT_UNNAMED = 8
@@ -19,6 +19,8 @@ def rewordings(terms: Matches, roles: Roles) -> Iterator[Matches]:
     sources = roles.holder[terms["first"]]
     order = np.lexsort((terms["first"], terms["position"], sources, terms["sink"]))
     terms, sources = terms[order], sources[order]
+    apart = starts_of_runs(terms["sink"], sources, terms["position"])  # overlapping terms count once
+    terms, sources = terms[apart], sources[apart]
     starts = np.flatnonzero(starts_of_runs(terms["sink"], sources))
     ends = np.append(starts[1:], len(terms))
     enough = ends - starts >= _FEWEST_TERMS

@@ -84,8 +84,6 @@ def _memory_key(fact: Fact, evidence: Evidence) -> tuple[object, ...]:
 
 
 def _exposed(kinds: tuple[str, ...], evidence: Evidence) -> Iterator[Hit]:
-    if len(evidence.principals) < 2:
-        return
     hits: dict[object, Hit] = {}
     for flow in evidence.flows:
         sink = flow.sink
@@ -133,6 +131,8 @@ def shared_cache(evidence: Evidence) -> Iterator[Hit]:
 
 def _can_others_read(fact: Fact, evidence: Evidence) -> bool:
     within_tenant = evidence.policy.isolation == "tenant" or fact.scope == "tenant"
+    if len(evidence.principals) < 2 and fact.scope != "shared":  # an application with one user
+        return False
     return fact.audience == "everyone" or (fact.audience == "tenant" and not within_tenant)
 
 
