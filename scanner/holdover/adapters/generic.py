@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from holdover import limits
 from holdover.adapters.base import Claims, json_lines, parsed
+from holdover.adapters.damage import is_named_json
 from holdover.adapters.frameworks.openai_agents.run_state import is_run_state, run_state_records
 from holdover.adapters.memories import stamp
+from holdover.decoding.json import decode_json
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle, is_pickle
-from holdover.errors import Unreadable
+from holdover.errors import LimitReached, Unreadable
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.database import Database
@@ -49,7 +51,7 @@ def file_records(file: File, reading: Reading) -> Iterator[Record]:
     if file.size == 0:
         return
     if file.document is None and file.first_lines:
-        for number, line in json_lines(file, reading):
+        for number, line in json_lines(file, reading) if is_named_json(file) else _log_lines(file, reading):
             yield Record(kind="file", line=number, audience="unknown", value=line, text=line)
         return
     reading.container.records += 1
@@ -59,6 +61,18 @@ def file_records(file: File, reading: Reading) -> Iterator[Record]:
         yield record
     else:
         yield from raw_records(file)
+
+
+def _log_lines(file: File, reading: Reading) -> Iterator[tuple[int, object]]:
+    """A log may mix JSON with stack traces and other text, which is no damage."""
+    for number, line in file.lines():
+        reading.container.records += 1
+        try:
+            yield number, decode_json(line)
+        except Unreadable as error:
+            if isinstance(error, LimitReached) or reading.declared:
+                reading.gap(str(error), line=number)
+            yield number, line
 
 
 def _pickle(file: File, reading: Reading) -> Record | None:

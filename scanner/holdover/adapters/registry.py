@@ -6,6 +6,8 @@ from importlib import import_module
 
 from holdover.adapters import backends, coding_agents, frameworks, memory
 from holdover.adapters.base import FileAdapter, TableAdapter
+from holdover.adapters.damage import is_broken_state, is_named_json, lost_format
+from holdover.adapters.listing import ForFiles
 from holdover.errors import Unreadable
 from holdover.sources.database import Database
 from holdover.sources.file import File
@@ -13,7 +15,6 @@ from holdover.sources.file import File
 _GROUPS = (backends, frameworks, memory, coding_agents)
 _TABLES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.TABLES]
 _FILES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.FILES]
-_KEY = re.compile(rb'"([$\w]{10,40})" ?:')  # shorter keys are too common to tell a format by
 _KEYS = {key.encode() for _, listed in _FILES for key in listed.keys}
 _PATHS = {listed.path: re.compile(listed.path) for _, listed in _FILES if listed.path}
 
@@ -27,7 +28,18 @@ def table_adapters(database: Database) -> Iterator[TableAdapter]:
 
 
 def file_adapter(file: File, *, declared: bool) -> FileAdapter | None:
-    """The first that recognises the file."""
+    """The first that recognises the file. Raises Unreadable for a damaged store, which must not pass as plain."""
+    listed, adapter = next(_recognising(file, declared), (None, None))
+    # An adapter for side files takes whatever lies in their folders. One with `starts` finds its own way in JSON.
+    may_hide_damage = listed is None or (not listed.starts and is_named_json(file))
+    if may_hide_damage and is_broken_state(file, _KEYS, declared=declared):
+        raise Unreadable("it looks like an agent's JSON, but is cut short or is not valid JSON")
+    if adapter is None and (reason := lost_format(file)):
+        raise Unreadable(reason)
+    return adapter
+
+
+def _recognising(file: File, declared: bool) -> Iterator[tuple[ForFiles, FileAdapter]]:
     keys, path = file.keys, file.absolute
     for module, listed in _FILES:
         if (
@@ -38,25 +50,4 @@ def file_adapter(file: File, *, declared: bool) -> FileAdapter | None:
         ):
             adapter: FileAdapter = import_module(module).ADAPTER
             if adapter.recognises(file):
-                return adapter
-    if not keys and _is_broken_state(file):
-        raise Unreadable("it begins like an agent's JSON, but is cut short or is not valid JSON")
-    return None
-
-
-def _is_broken_state(file: File) -> bool:
-    """A damaged file that no adapter can take must not pass as a plain one."""
-    if (
-        not file.looks_like_json
-        or file.head.lstrip(b"[ \t\r\n")[:1] != b"{"
-        or file.document is not None
-        or _KEYS.isdisjoint(_KEY.findall(file.head))
-    ):
-        return False
-    import pyjson5
-
-    try:
-        pyjson5.decode(file.text)  # settings often have comments
-    except pyjson5.Json5Exception:
-        return True
-    return False
+                yield listed, adapter

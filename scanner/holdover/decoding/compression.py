@@ -9,8 +9,9 @@ from collections.abc import Callable, Generator, Iterator
 from typing import IO
 
 from holdover import limits
+from holdover.decoding.allowance import bounded
 from holdover.decoding.partial import PartlyRead, PartlyReadAtLimit
-from holdover.errors import Unreadable
+from holdover.errors import LimitReached, Unreadable
 
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<zlib>\x78[\x01\x5e\x9c\xda])|(?P<xz>\xfd7zXZ\0)"
@@ -22,6 +23,7 @@ _INPUT_BYTES = 64 * 1024
 _OUTPUT_BYTES = limits.MIB
 # zstandard cannot bound one call's output, but this much input yields at most 32 MiB.
 _ZSTD_INPUT_BYTES = 1024
+_ZSTD_FIRST_BYTES = 32  # so that a bomb shows itself cheaply
 
 # Yields one frame's output, reading from the stream, and returns how many bytes it read too many.
 _Frame = Generator[bytes, None, int]
@@ -41,19 +43,15 @@ def decompress(data: bytes) -> bytes | None:
     stream = io.BytesIO(data)
     output = io.BytesIO()
     try:
-        for piece in inflate(stream):
-            output.write(piece)
-            if output.tell() > limits.VALUE_BYTES:
-                break
+        output.writelines(bounded(inflate(stream), stream))
+    except LimitReached as error:
+        output.truncate(limits.MIB)  # scanning all of a bomb would make its refusal slow
+        raise PartlyReadAtLimit(str(error), output.getvalue()) from None
     except Unreadable as error:
         # zlib's two-byte mark also starts innocent data, "x^" even text.
         if name == "zlib" and (output.tell() < _CONVINCING_BYTES or data.startswith(b"x^")):
             return None
         raise PartlyRead(str(error), output.getvalue()) from None
-    if output.tell() > limits.VALUE_BYTES:
-        output.truncate(limits.MIB)  # scanning all of a bomb would make its refusal slow
-        reason = f"a compressed value holds more than {limits.VALUE_BYTES // limits.MIB} MiB"
-        raise PartlyReadAtLimit(reason, output.getvalue())
     if data[stream.tell() :].strip(b"\0"):
         raise PartlyRead(f"bytes follow the {name} data", output.getvalue() + b"\n" + data[stream.tell() :])
     return output.getvalue()
@@ -130,11 +128,13 @@ def _zstd_frame(stream: IO[bytes]) -> _Frame:
     import zstandard
 
     decompressor = zstandard.ZstdDecompressor(max_window_size=limits.DECOMPRESSOR_BYTES).decompressobj()
+    size = _ZSTD_FIRST_BYTES
     while not decompressor.eof:
         try:
-            yield decompressor.decompress(_more(stream, _ZSTD_INPUT_BYTES))
+            yield decompressor.decompress(_more(stream, size))
         except zstandard.ZstdError:
             raise ValueError from None
+        size = min(2 * size, _ZSTD_INPUT_BYTES)
     return len(decompressor.unused_data)
 
 

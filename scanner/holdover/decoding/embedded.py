@@ -3,7 +3,6 @@
 import binascii
 import io
 import re
-import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from holdover import limits
+from holdover.decoding.allowance import bounded
 from holdover.decoding.binary import decode_binary
 from holdover.decoding.compression import compression_of, decompress, inflate
 from holdover.decoding.partial import PartlyRead
@@ -175,7 +175,9 @@ def unpack(data: bytes) -> object | None:
         if compression_of(data):
             return decompress(data)
         if data.startswith(b"PK\x03\x04"):
-            return _unzip(data)
+            from holdover.decoding.zip import unzip
+
+            return unzip(data)
     except Unreadable:
         if len(data) >= _SHORTEST_SURE_PAYLOAD:
             raise
@@ -186,25 +188,6 @@ def unpack(data: bytes) -> object | None:
         raise
     except Unreadable:
         return None
-
-
-def _unzip(data: bytes) -> list[bytes]:
-    import lzma
-    import zipfile
-
-    members: list[bytes] = []
-    room = limits.VALUE_BYTES
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            for entry in archive.infolist():
-                with archive.open(entry) as member:
-                    members.append(member.read(room + 1))
-                room -= len(members[-1])
-                if room < 0:
-                    raise LimitReached("an embedded zip archive unpacks to more than the size limit")
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
-        raise Unreadable("an embedded zip archive is damaged or encrypted") from None
-    return members
 
 
 def carved(data: bytes) -> Iterator[Payload]:
@@ -218,16 +201,14 @@ def carved(data: bytes) -> Iterator[Payload]:
         stream.seek(header.start())
         inflated = bytearray()
         try:
-            for piece in inflate(stream):
+            for piece in bounded(inflate(stream), stream):
                 inflated += piece
-                if len(inflated) > limits.VALUE_BYTES:
-                    break
             position = stream.tell()
+        except LimitReached:
+            raise
         except Unreadable:
             # Another stream may start in the bytes that were read past the damage.
             position = max(header.end(), stream.tell() - _READ_AHEAD)
-        if len(inflated) > limits.VALUE_BYTES:
-            raise LimitReached("a compressed stream inside binary data is larger than the size limit")
         yield Payload(header.start(), stream.tell(), bytes(inflated), is_guess=True)
     raise LimitReached("binary data holds too many compressed streams")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from holdover.decoding.values import TOO_DEEP, encodable
+from holdover.decoding.values import TOO_DEEP, TOO_LARGE, encodable
 from holdover.errors import LimitReached, Unreadable
 
 _decode_strict = msgspec.json.Decoder().decode
@@ -20,6 +20,8 @@ def decode_json(data: bytes | str) -> Any:
             return _decode_lenient(data)
     except RecursionError:
         raise LimitReached(TOO_DEEP) from None
+    except MemoryError:
+        raise LimitReached(TOO_LARGE) from None
 
 
 def _decode_lenient(data: bytes | str) -> Any:

@@ -16,6 +16,7 @@ METHOD = "\x00method"  # an unusual method that the loader would call on the cla
 ENTRY = "\x00entry"  # starts the key of a [key, value] pair whose own key is not a scalar, or is taken
 
 TOO_DEEP = "lists or maps are nested too deeply"
+TOO_LARGE = "a value needs more memory than there is"
 
 Path = tuple[Any, ...]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from holdover.adapters.generic import file_records, raw_records
 from holdover.adapters.registry import file_adapter
+from holdover.decoding.allowance import one_allowance
 from holdover.model import Approval, Container, Record, Status
 from holdover.pipeline.analysis import Analysis
 from holdover.pipeline.job import Job, Partition, Summary
@@ -89,7 +90,7 @@ def _read(
     def take(records: Iterable[Record]) -> None:
         analysis.take(records if status == "live" else _retired(records, status), reading)
 
-    with reading.failures_as_gaps():
+    with reading.failures_as_gaps(), one_allowance():
         file = File(Path(entry.local), entry.path)
         if is_sqlite(file.raw_head):
             from holdover.pipeline.sqlite_files import sqlite_records

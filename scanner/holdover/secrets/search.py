@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from holdover import limits
 from holdover.decoding import embedded
@@ -39,7 +40,10 @@ class Search:
             path, name, value = stack.pop()
             if isinstance(value, dict | list | tuple):
                 if len(path) < limits.NESTING_DEPTH:
-                    stack.extend(reversed(list(children(path, name, value))))
+                    parts = list(islice(children(path, name, value), limits.SEARCHED_ITEMS))
+                    stack.extend(reversed(parts))
+                    if len(parts) == limits.SEARCHED_ITEMS:
+                        self._note("a list or map has too many items to search for secrets")
                 else:
                     self._note("a value is nested too deeply to search for secrets")
                 continue
@@ -88,7 +92,7 @@ class Search:
     def _unpack(self, data: bytes, parse_json: bool, binary: bool) -> tuple[object | None, bool]:
         """Return what `data` holds, if it is a container, and whether that is all of it."""
         if parse_json and _JSON_START.match(data):
-            with suppress(ValueError, RecursionError):
+            with suppress(ValueError, RecursionError, MemoryError):
                 return json.loads(data, object_pairs_hook=Pairs), True
         try:
             return embedded.unpack(data) if binary and self._room >= 0 else None, True

@@ -47,7 +47,7 @@ def _items(path: Path, name: str | None, items: Any) -> Iterator[tuple[Path, str
     for index, item in enumerate(items):
         if is_command and isinstance(item, str) and _PLAIN_WORD.fullmatch(item):
             words.append(item)
-        else:
+        elif name or not isinstance(item, int | float):
             yield (*path, index), name, item
     if words:
         yield path, None, " ".join(words)

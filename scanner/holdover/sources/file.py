@@ -17,6 +17,8 @@ HEAD_BYTES = 64 * 1024
 _READ_BUFFER = 1024 * 1024
 _PROBED_LINES = 50
 _DOCUMENT = re.compile(rb"\s*+[{\[]")
+_COMPRESSED_NAME = re.compile(r"\.(?:gz|zst|bz2|xz)$")
+_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?[\t\r -~][^\0-\x08\x0e-\x1f]*+")
 _OBJECT_LINE = re.compile(rb'\s*+(?:[^\n]*+\n\s*+)??\{[ \t]*["}]')  # the first line may be the end of a cut one
 
 
@@ -24,8 +26,8 @@ class File:
     def __init__(self, local: Path, path: str) -> None:
         self.local = local
         self.path = path
-        # Through any archive, and with links unresolved. Some formats keep meaning in folder names.
-        self.absolute = os.path.abspath(path).replace(os.sep, "/")  # noqa: PTH100
+        # Through any archive, with links unresolved and as named before compression. Names can carry meaning.
+        self.absolute = _COMPRESSED_NAME.sub("", os.path.abspath(path).replace(os.sep, "/"))  # noqa: PTH100
         with io.FileIO(local) as stream:
             self.size = os.fstat(stream.fileno()).st_size
             self.raw_head = stream.read(HEAD_BYTES)
@@ -36,22 +38,36 @@ class File:
         return PurePosixPath(self.absolute)
 
     def open(self) -> BinaryIO:
-        """The content as UTF-8 without a BOM, if it is text."""
+        """The content as UTF-8 without a BOM and with line feeds, if it is text."""
+        if self._ends_lines_with_cr:
+            return io.BytesIO(self.local.read_text("utf-8-sig", "replace").encode())
         if self.encoding in ("utf-8-sig", "utf-16", "utf-32"):
             self._check_size()
             return io.BytesIO(self.local.read_bytes().decode(self.encoding, errors="replace").encode())
         return self.local.open("rb", buffering=min(_READ_BUFFER, max(self.size, io.DEFAULT_BUFFER_SIZE)))
 
     @cached_property
+    def _ends_lines_with_cr(self) -> bool:
+        head = self.raw_head
+        if b"\n" in head or (self.size <= HEAD_BYTES and b"\r" not in head) or self.size > limits.DOCUMENT_BYTES:
+            return False
+        with self.local.open(encoding="latin-1", newline="") as stream:
+            return _TEXT.fullmatch(head) is not None and stream.readline().endswith("\r")
+
+    @property
+    def _is_stored_as_read(self) -> bool:
+        return self.encoding == "utf-8" and not self._ends_lines_with_cr
+
+    @cached_property
     def head(self) -> bytes:
-        if self.encoding == "utf-8":
+        if self._is_stored_as_read:
             return self.raw_head
         with self.open() as stream:
             return stream.read(HEAD_BYTES)
 
     @cached_property
     def data(self) -> bytes:
-        if self.size <= HEAD_BYTES and self.encoding == "utf-8":
+        if self.size <= HEAD_BYTES and self._is_stored_as_read:
             return self.raw_head
         self._check_size()
         with self.open() as stream:

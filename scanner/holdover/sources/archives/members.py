@@ -55,6 +55,8 @@ def _inside(archive: str, member: str | None) -> str:
 def skip_reason(name: str, member: str, policy: Policy) -> str | None:
     if policy.exclude and matches(policy.exclude, name):
         return EXCLUDED
+    if policy.must_clear and matches(policy.must_clear, name):
+        return None
     if "/.git/objects/" in f"/{member}":
         return GIT_OBJECTS
     return DEPENDENCIES if any(part in DEPENDENCY_FOLDERS for part in posixpath.dirname(member).split("/")) else None

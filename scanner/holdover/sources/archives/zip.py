@@ -8,25 +8,20 @@ import itertools
 import mmap
 import re
 import stat
-import struct
 import zipfile
-import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import IO
 
-from holdover import limits
-from holdover.decoding.compression import inflate_frame
+from holdover.decoding import zip as zip_members
+from holdover.decoding.zip import DIRECTORY_ERRORS, LOCAL_HEADER, UNKNOWN_CHECKSUM
 from holdover.errors import LimitReached, Unreadable
 from holdover.sources.archives.folder import Folder
 from holdover.sources.archives.links import Links
 
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
-_LOCAL_HEADER = struct.Struct("<4s2xHHHHIIIHH")
 _ENTRY_END = re.compile(rb"PK(?:\x07\x08|\x03\x04)")
-_METHODS = {zipfile.ZIP_DEFLATED: "deflate", zipfile.ZIP_BZIP2: "bzip2", zipfile.ZIP_LZMA: "lzma", 93: "zstd", 95: "xz"}
-_ENCRYPTED, _SIZES_FOLLOW = 0x1, 0x8
-_UNKNOWN_CHECKSUM = -1
+_SIZES_FOLLOW = 0x8
 _END_RECORD_BYTES = 22
 _LINK_BYTES = 4096
 
@@ -37,7 +32,7 @@ def unpack_zip(file: IO[bytes], folder: Folder, links: Links) -> None:
         try:
             with zipfile.ZipFile(file) as archive:
                 entries, directory, comment = archive.infolist(), archive.start_dir, archive.comment
-        except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, OverflowError):
+        except DIRECTORY_ERRORS:
             folder.on_gap("the zip archive is damaged or cut short", None)
             _unpack_unlisted(file, data, 0, len(data), folder, links)
             return
@@ -55,10 +50,10 @@ def unpack_zip(file: IO[bytes], folder: Folder, links: Links) -> None:
 
 def _unpack_unlisted(file: IO[bytes], data: mmap.mmap, start: int, end: int, folder: Folder, links: Links) -> None:
     """Find members by their own headers."""
-    while (found := data.find(ZIP_MARKS[0], start, end)) >= 0 and found + _LOCAL_HEADER.size <= end:
+    while (found := data.find(ZIP_MARKS[0], start, end)) >= 0 and found + LOCAL_HEADER.size <= end:
         _keep_bytes(file, start, found, folder)
-        _, flags, method, time, date, crc, stored_size, _, name_size, _ = _LOCAL_HEADER.unpack_from(data, found)
-        start = found + _LOCAL_HEADER.size
+        _, flags, method, time, date, crc, stored_size, _, name_size, _ = LOCAL_HEADER.unpack_from(data, found)
+        start = found + LOCAL_HEADER.size
         day = (1980 + (date >> 9), date >> 5 & 15, date & 31)
         entry = zipfile.ZipInfo(data[start : start + name_size].decode("utf-8", "replace"))
         entry.date_time = (*day, time >> 11, time >> 5 & 63, (time & 31) * 2)
@@ -66,8 +61,10 @@ def _unpack_unlisted(file: IO[bytes], data: mmap.mmap, start: int, end: int, fol
         entry.CRC, entry.compress_size = crc, stored_size
         if flags & _SIZES_FOLLOW or stored_size == 0xFFFFFFFF:
             following = _ENTRY_END.search(data, start, end)
-            entry.CRC = _UNKNOWN_CHECKSUM
-            entry.compress_size = max((following.start() if following else end) - _content_start(file, entry), 0)
+            entry.CRC = UNKNOWN_CHECKSUM
+            entry.compress_size = max(
+                (following.start() if following else end) - zip_members.content_start(file, entry), 0
+            )
         start = _unpack_entry(file, entry, folder, links)
     _keep_bytes(file, start, end, folder)
 
@@ -76,16 +73,16 @@ def _keep_bytes(file: IO[bytes], start: int, end: int, folder: Folder) -> None:
     if end > start:
         file.seek(start)
         folder.budget.spend_member()
-        folder.add(f"(bytes from {start})", folder.spending(_stored(file, end - start)))
+        folder.add(f"(bytes from {start})", folder.spending(zip_members.stored(file, end - start)))
 
 
 def _unpack_entry(file: IO[bytes], entry: zipfile.ZipInfo, folder: Folder, links: Links) -> int:
     """Returns where the entry ends."""
     folder.budget.spend_member()
     name = entry.filename.removeprefix("./")
-    start = file.seek(_content_start(file, entry))
+    start = file.seek(zip_members.content_start(file, entry))
     try:
-        _unpack_content(name, entry, folder.spending(_content(file, entry)), folder, links)
+        _unpack_content(name, entry, folder.spending(zip_members.content(file, entry)), folder, links)
     except LimitReached:
         raise
     except Unreadable as error:
@@ -103,10 +100,7 @@ def _unpack_entry(file: IO[bytes], entry: zipfile.ZipInfo, folder: Folder, links
 
 def _unpack_content(name: str, entry: zipfile.ZipInfo, content: Iterator[bytes], folder: Folder, links: Links) -> None:
     mode = entry.external_attr >> 16
-    if entry.flag_bits & _ENCRYPTED:
-        raise Unreadable("the zip member is encrypted")
-    if entry.compress_type != zipfile.ZIP_STORED and entry.compress_type not in _METHODS:
-        raise Unreadable(f"the zip member uses compression method {entry.compress_type}")
+    zip_members.check_readable(entry)
     if stat.S_ISLNK(mode) and entry.compress_size <= _LINK_BYTES:
         links.note_link(name, b"".join(content)[:_LINK_BYTES].decode("utf-8", "replace"))
         return
@@ -120,31 +114,6 @@ def _unpack_content(name: str, entry: zipfile.ZipInfo, content: Iterator[bytes],
             raise Unreadable("a device or FIFO")
     else:
         folder.add(name, content, _mtime(entry), stat.S_IMODE(mode) if mode else None)
-
-
-def _content_start(file: IO[bytes], entry: zipfile.ZipInfo) -> int:
-    file.seek(entry.header_offset)
-    *_, name_size, extra_size = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size).ljust(_LOCAL_HEADER.size, b"\0"))
-    return int(entry.header_offset + _LOCAL_HEADER.size + name_size + extra_size)
-
-
-def _content(file: IO[bytes], entry: zipfile.ZipInfo) -> Iterator[bytes]:
-    checksum = 0
-    if entry.compress_type == zipfile.ZIP_STORED or not entry.compress_size:
-        pieces = _stored(file, entry.compress_size)
-    else:
-        pieces = inflate_frame(_METHODS[entry.compress_type], file)
-    for piece in pieces:
-        checksum = zlib.crc32(piece, checksum)
-        yield piece
-    if entry.CRC not in (checksum, _UNKNOWN_CHECKSUM):
-        raise Unreadable("the zip member is damaged or cut short")
-
-
-def _stored(file: IO[bytes], size: int) -> Iterator[bytes]:
-    while piece := file.read(min(size, limits.MIB)):
-        size -= len(piece)
-        yield piece
 
 
 def _mtime(entry: zipfile.ZipInfo) -> float | None:
