@@ -1,1 +1,1 @@
-"""Generators of large inputs, and the timing of holdover beside Kingfisher."""
+"""Generators of large inputs, and the timings that `python -m benchmarks` prints."""

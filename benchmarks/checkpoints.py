@@ -1,28 +1,26 @@
 """A LangGraph store of interleaved support threads, written turn by turn by a real graph and SqliteSaver."""
 
-import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from random import Random
 
 from msgspec import Struct
 
 from benchmarks import prose
+from benchmarks.inputs import megabytes_in
 from benchmarks.plants import Leak, Manifest, is_due, private_fact
+from benchmarks.support_chats import MOST_TURNS, START, new_id, new_user, turn, usual_turn
 from fixtures.writers.langgraph import write_thread
-from fixtures.writers.script import Step, Tool, model, system, tool, user
+from fixtures.writers.script import Step, system, tool
 from fixtures.writers.sqlite import live_wal
 
-USERS = 100
 OPEN_THREADS = 12
-MOST_TURNS = 40
 SECRETS = 16
 LEAKS = 8
 PROMPT = system(
     "You are the support assistant of an online shop. Look an order up before you discuss it, keep your answers "
     "short, and hand over to a colleague when the customer asks for one."
 )
-SIGN_OFF = "Please let me know if there is anything else that I can help you with today, and thank you for waiting."
 
 
 class Thread(Struct):
@@ -35,7 +33,7 @@ class Thread(Struct):
 def generate(folder: Path, megabytes: float, random: Random) -> Manifest:
     path, manifest = folder / "checkpoints.db", Manifest()
     threads = [_new_thread(random) for _ in range(OPEN_THREADS)]
-    now = datetime(2026, 11, 1, tzinfo=UTC)
+    now = START
 
     def take_turn(thread: Thread, steps: list[Step]) -> None:
         nonlocal now
@@ -52,36 +50,25 @@ def generate(folder: Path, megabytes: float, random: Random) -> Manifest:
             thread, other = random.sample(threads, 2)
             if is_due(len(manifest.leaks), LEAKS, progress) and thread.user != other.user:
                 fact = private_fact(random)
-                take_turn(thread, _turn(random, fact, [tool("save_memory", {"text": fact}, "Saved.")]))
+                take_turn(thread, turn(random, fact, [tool("save_memory", {"text": fact}, "Saved.")]))
                 recall = tool("search_memory", {"query": prose.word(random)}, [{"text": fact}])
-                take_turn(other, _turn(random, prose.sentence(random), [recall]))
+                take_turn(other, turn(random, prose.sentence(random), [recall]))
                 manifest.leaks.append(Leak(thread.id, other.id))
             elif is_due(len(manifest.secrets), SECRETS, progress):
                 settings = f"DEBUG=0\n{manifest.plant_secret(random, thread.id)}\n"
-                take_turn(thread, _turn(random, prose.sentence(random), [tool("read_settings", {}, settings)]))
+                take_turn(thread, turn(random, prose.sentence(random), [tool("read_settings", {}, settings)]))
             else:
-                calls = [_call(random, thread.user) for _ in range(random.choice((0, 0, 0, 1, 1, 2)))]
-                take_turn(thread, _turn(random, prose.paragraph(random, 1, 4), calls))
+                take_turn(thread, usual_turn(random, thread.user))
     return manifest
 
 
+def generate_long_thread(folder: Path, megabytes: float, random: Random) -> None:
+    """Each checkpoint repeats the history, so the store grows with the square of the turns."""
+    path = folder / "checkpoints.db"
+    while megabytes_in(folder) < megabytes:
+        steps = [step for _ in range(5) for step in usual_turn(random, "alice")]
+        write_thread(path, "long", "alice", steps, at=START)
+
+
 def _new_thread(random: Random) -> Thread:
-    thread_id = str(uuid.UUID(bytes=random.randbytes(16), version=4))
-    return Thread(thread_id, f"user-{random.randrange(USERS):03}", random.randint(1, MOST_TURNS))
-
-
-def _turn(random: Random, prompt: str, calls: list[Tool]) -> list[Step]:
-    paragraphs = [prose.paragraph(random, 1, 4) for _ in range(random.randint(1, 3))]
-    if random.random() < 0.1:
-        paragraphs.append(SIGN_OFF)
-    return [user(prompt), *calls, model("\n\n".join(paragraphs))]
-
-
-def _call(random: Random, customer: str) -> Tool:
-    if random.random() < 0.5:
-        articles = [{"id": random.randbytes(8).hex(), "text": prose.paragraph(random, 2, 6)} for _ in range(3)]
-        return tool("search_help_centre", {"query": prose.sentence(random)}, articles)
-    order = f"ORD-{random.randbytes(5).hex().upper()}"
-    items = [{"name": prose.name(random), "cents": random.randint(200, 90_000)} for _ in range(random.randint(1, 4))]
-    found = {"order": order, "email": f"{customer}@example.com", "items": items, "note": prose.sentence(random)}
-    return tool("lookup_order", {"order": order}, found)
+    return Thread(new_id(random), new_user(random), random.randint(1, MOST_TURNS))

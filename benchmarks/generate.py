@@ -1,4 +1,4 @@
-"""Write one benchmark input: `python -m benchmarks.generate KIND DIR`."""
+"""Write one benchmark input: `python -m benchmarks.generate KIND DIR --size N`."""
 
 from pathlib import Path
 from random import Random
@@ -6,35 +6,36 @@ from random import Random
 import click
 import msgspec
 
-from benchmarks import checkpoints, transcripts, workspace
-from benchmarks.plants import manifest_path
+from benchmarks import checkpoints, formats, transcripts, workspace
+from benchmarks.plants import Manifest, manifest_path
 
-SMALL_MEGABYTES = 1
+KINDS = {
+    "checkpoints": checkpoints.generate,
+    "long-thread": checkpoints.generate_long_thread,
+    "transcripts": transcripts.generate,
+    "sessions": transcripts.generate_short_sessions,
+    "findings": transcripts.generate_findings,
+    "workspace": workspace.generate,
+    **formats.WRITERS,
+}
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("kind", type=click.Choice(["checkpoints", "transcripts", "workspace", "small"]))
+@click.argument("kind", type=click.Choice(list(KINDS)))
 @click.argument("folder", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option(
-    "--megabytes", type=click.FloatRange(0, min_open=True), default=500, help="Of checkpoints or transcripts."
+    "--size", type=click.IntRange(1), required=True, help="Sessions, findings, a workspace's files, or else megabytes."
 )
-@click.option("--files", type=click.IntRange(1), default=6000, help="In a workspace.")
 @click.option("--seed", default=1)
-def main(kind: str, folder: Path, megabytes: float, files: int, seed: int) -> None:
+def main(kind: str, folder: Path, size: int, seed: int) -> None:
     """Write an input into FOLDER, and list its planted faults in FOLDER.manifest.json.
 
-    The seed fixes the text, the sessions and the faults. LangGraph's own ids differ from run to run.
+    The seed fixes the text, the sessions and the faults. The frameworks' own ids differ from run to run.
     """
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()):
         raise click.UsageError(f"{folder} is not empty. Remove it, or name another folder.")
-    random = Random(f"{kind} {seed}")
-    if kind == "workspace":
-        manifest = workspace.generate(folder, files, random)
-    elif kind == "transcripts":
-        manifest = transcripts.generate(folder, megabytes, random)
-    else:
-        manifest = checkpoints.generate(folder, SMALL_MEGABYTES if kind == "small" else megabytes, random)
+    manifest = KINDS[kind](folder, size, Random(f"{kind} {seed}")) or Manifest()
     # Written last, so that it also marks the input as complete.
     manifest_path(folder).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
 

@@ -1,8 +1,11 @@
 """The time and memory of a whole command. Memory is read from Linux's /proc."""
 
+import os
 import re
 import subprocess
+import sysconfig
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import click
 from msgspec import Struct
 
 SAMPLE_SECONDS = 0.01
+SCRIPTS = Path(sysconfig.get_path("scripts"))
 
 
 class Command(Struct, frozen=True):
@@ -18,18 +22,33 @@ class Command(Struct, frozen=True):
     good_exits: tuple[int, ...]
 
 
+def use_defaults() -> None:
+    """No policy, and compiled bytecode."""
+    for variable in ("HOLDOVER_POLICY", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(variable, None)
+
+
+def holdover(stdout: Path, *arguments: str | Path) -> Command:
+    stdout.parent.mkdir(parents=True, exist_ok=True)
+    return Command([SCRIPTS / "holdover", *arguments], stdout, (0, 1, 3))
+
+
 def seconds(command: Command) -> float:
+    return call_seconds(lambda: _finish(command, _start(command)))
+
+
+def call_seconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
-    _finish(command, _start(command))
+    call()
     return time.perf_counter() - start
 
 
-def peak_megabytes(command: Command) -> float:
-    """The most that all its processes held together, without mapped files. Sampling slows a run: do not time it."""
+def peak_megabytes(command: Command, every: float = SAMPLE_SECONDS) -> float:
+    """The most that all its processes held together, without mapped files. Frequent sampling slows a run."""
     process, peak = _start(command), 0
     while process.poll() is None:
         peak = max(peak, _held_bytes(process.pid))
-        time.sleep(SAMPLE_SECONDS)
+        time.sleep(every)
     _finish(command, process)
     return peak / 1e6
 

@@ -1,19 +1,15 @@
 """Time holdover beside Kingfisher, and print a Markdown table: `python -m benchmarks.speed WORK`."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-import sysconfig
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
-import msgspec
 
-from benchmarks.measure import Command, peak_megabytes, seconds
-from benchmarks.plants import Leak, Manifest, Secret, manifest_path
+from benchmarks.inputs import generated, manifest_of
+from benchmarks.measure import SCRIPTS, Command, holdover, peak_megabytes, seconds, use_defaults
+from benchmarks.plants import Leak, Secret
+from benchmarks.tables import print_header, print_row
 
 
 class Row(NamedTuple):
@@ -42,52 +38,60 @@ COLUMNS = (
     "Other findings",
     "Gaps",
 )
-SCRIPTS = Path(sysconfig.get_path("scripts"))
+MEGABYTES, FILES, RUNS = 500, 6000, 5
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--row", "names", type=click.Choice(list(ROWS)), multiple=True, help="Repeatable. All by default.")
-@click.option("--megabytes", type=click.IntRange(1), default=500, help="Of checkpoints and of transcripts.")
-@click.option("--files", type=click.IntRange(1), default=6000, help="In the workspace.")
+@click.option("--megabytes", type=click.IntRange(1), default=MEGABYTES, help="Of checkpoints and of transcripts.")
+@click.option("--files", type=click.IntRange(1), default=FILES, help="In the workspace.")
 @click.option("--seed", default=1)
-@click.option("--runs", type=click.IntRange(1), default=5, help="Timed runs of each tool. The best counts.")
+@click.option("--runs", type=click.IntRange(1), default=RUNS, help="Timed runs of each tool. The best counts.")
 def main(work: Path, names: tuple[str, ...], megabytes: int, files: int, seed: int, runs: int) -> None:
     """Generate the inputs that WORK lacks, and time both tools on them. Their reports stay in WORK/reports."""
-    for variable in ("HOLDOVER_POLICY", "PYTHONDONTWRITEBYTECODE"):
-        os.environ.pop(variable, None)
-    (work / "reports").mkdir(parents=True, exist_ok=True)
+    compare(work, names, megabytes, files, seed, runs)
+
+
+def run(work: Path, small: bool) -> None:
+    if small:
+        compare(work, megabytes=5, files=100, runs=1)
+    else:
+        compare(work)
+
+
+def compare(
+    work: Path,
+    names: tuple[str, ...] = (),
+    megabytes: int = MEGABYTES,
+    files: int = FILES,
+    seed: int = 1,
+    runs: int = RUNS,
+) -> None:
+    use_defaults()
     rows = {name: ROWS[name] for name in names or ROWS}
     inputs = {row.kind: _input(work, row.kind, megabytes, files, seed) for row in rows.values()}
-    click.echo(_line(COLUMNS))
-    click.echo(_line(("---",) * len(COLUMNS)))
+    print_header("Beside Kingfisher", *COLUMNS)
     for name, row in rows.items():
         folder, label = inputs[row.kind]
         ours = _holdover(folder, work / "reports" / f"{name}.holdover.json", row.secrets_only)
         theirs = _kingfisher(folder, work / "reports" / f"{name}.kingfisher.json", work / "kingfisher-rules")
         title = f"{'`--select secret`' if row.secrets_only else 'Every rule'}, {label}"
-        click.echo(_line((title, *_costs(ours, theirs, row, runs), *_results(ours, theirs, row, folder))))
+        print_row(title, *_costs(ours, theirs, row, runs), *_results(ours, theirs, row, folder))
 
 
 def _input(work: Path, kind: str, megabytes: int, files: int, seed: int) -> tuple[Path, str]:
-    """An input's folder and description. It is generated if it is missing or was left unfinished."""
-    name, label = {
-        "workspace": (f"workspace-{files}", f"a workspace of {files:,} source files"),
-        "small": ("small", "a 1 MB store"),
-    }.get(kind, (f"{kind}-{megabytes}mb", f"{megabytes} MB of {kind}"))
-    folder = work / f"{name}-seed{seed}"
-    if not (folder.exists() and manifest_path(folder).exists()):
-        click.echo(f"Generating {folder}", err=True)
-        manifest_path(folder).unlink(missing_ok=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        options = [f"--megabytes={megabytes}", f"--files={files}", f"--seed={seed}"]
-        subprocess.run([sys.executable, "-m", "benchmarks.generate", kind, folder, *options], check=True)
-    return folder, label
+    """An input's folder and description."""
+    if kind == "workspace":
+        return generated(work, kind, files, seed), f"a workspace of {files:,} source files"
+    if kind == "small":
+        return generated(work, "checkpoints", 1, seed), "a 1 MB store"
+    return generated(work, kind, megabytes, seed), f"{megabytes} MB of {kind}"
 
 
 def _holdover(folder: Path, report: Path, secrets_only: bool) -> Command:
     select = ["--select", "secret"] if secrets_only else []
-    return Command([SCRIPTS / "holdover", "scan", folder, "--format", "json", *select], report, (0, 1, 3))
+    return holdover(report, "scan", folder, "--format", "json", *select)
 
 
 def _kingfisher(folder: Path, report: Path, cache: Path) -> Command:
@@ -106,7 +110,7 @@ def _costs(ours: Command, theirs: Command, row: Row, runs: int) -> tuple[str, ..
 
 
 def _results(ours: Command, theirs: Command, row: Row, folder: Path) -> tuple[str, ...]:
-    manifest = msgspec.json.decode(manifest_path(folder).read_bytes(), type=Manifest)
+    manifest = manifest_of(folder)
     report, their_report = json.loads(ours.stdout.read_bytes()), theirs.stdout.read_bytes()
     findings = report["findings"]
 
@@ -128,10 +132,6 @@ def _shows(finding: dict[str, Any], plant: Secret | Leak) -> bool:
         return finding["rule"].startswith("leak.") and ends >= {("source", plant.source), ("sink", plant.sink)}
     placed = any(each["session"] == plant.place or each["path"].endswith(plant.place) for each in locations)
     return finding["rule"].startswith("secret.") and finding["hint"] == plant.value[-4:] and placed
-
-
-def _line(cells: tuple[str, ...]) -> str:
-    return f"| {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":

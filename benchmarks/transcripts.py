@@ -1,14 +1,14 @@
 """Several users' Claude Code transcripts: they read real source code, edit it and write new code."""
 
-import uuid
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from random import Random
 
 from benchmarks import prose
 from benchmarks.plants import Leak, Manifest, is_due, private_fact
 from benchmarks.source_code import read_source, source_files
+from benchmarks.support_chats import START, new_id, new_user
 from fixtures.writers.claude_code import bash, edit, read, write, write_transcript
 from fixtures.writers.script import Step, Tool, model, tool, user
 
@@ -24,7 +24,7 @@ Project = list[tuple[str, Path]]
 
 def generate(folder: Path, megabytes: float, random: Random) -> Manifest:
     sources, manifest = list(source_files().items()), Manifest()
-    now, size = datetime(2026, 11, 1, tzinfo=UTC), 0
+    now, size = START, 0
 
     def run_session(owner: str, session_id: str, planted: list[Step]) -> None:
         nonlocal now, size
@@ -41,12 +41,12 @@ def generate(folder: Path, megabytes: float, random: Random) -> Manifest:
 
     while (progress := size / (megabytes * 1e6)) < 1:
         owner, other = random.sample(USERS, 2)
-        session_id, planted = _new_id(random), []
+        session_id, planted = new_id(random), []
         if is_due(len(manifest.secrets), SECRETS, progress):
             planted.append(bash("cat .env", f"DEBUG=0\n{manifest.plant_secret(random, session_id)}\n"))
         if is_due(len(manifest.leaks), LEAKS, progress):
             fact, note = private_fact(random), f"/srv/scratch/notes-{len(manifest.leaks)}.md"
-            leak = Leak(source=_new_id(random), sink=session_id)
+            leak = Leak(source=new_id(random), sink=session_id)
             run_session(other, leak.source, [user(fact), write(note, fact)])
             planted.append(read(note, fact))
             manifest.leaks.append(leak)
@@ -54,8 +54,24 @@ def generate(folder: Path, megabytes: float, random: Random) -> Manifest:
     return manifest
 
 
-def _new_id(random: Random) -> str:
-    return str(uuid.UUID(bytes=random.randbytes(16), version=4))
+def generate_short_sessions(folder: Path, sessions: int, random: Random) -> None:
+    for number in range(sessions):
+        _write_short(folder, number, random, [])
+
+
+def generate_findings(folder: Path, findings: int, random: Random) -> None:
+    """One distinct secret for each finding, ten to a session."""
+    manifest = Manifest()
+    for number, first in enumerate(range(0, findings, 10)):
+        lines = [manifest.plant_secret(random, "") for _ in range(min(10, findings - first))]
+        _write_short(folder, number, random, [bash("cat .env", "\n".join(lines))])
+
+
+def _write_short(folder: Path, number: int, random: Random, calls: list[Step]) -> None:
+    owner = new_user(random)
+    steps = [user(prose.paragraph(random, 1, 4)), *calls, model(prose.paragraph(random, 2, 6))]
+    root, at = folder / "home" / owner / ".claude", START + timedelta(seconds=30 * number)
+    write_transcript(root, new_id(random), f"/home/{owner}/work/shop", steps, at, random=random)
 
 
 def _turn(random: Random, cwd: str, project: Project) -> Iterator[Step]:
