@@ -59,6 +59,11 @@ def test_numbers_do_not_count_as_items(tmp_path, monkeypatch):
     assert (failing(report), report.gaps) == (["secret.github-token"], [])
 
 
+def test_a_secret_at_the_end_of_a_very_long_encoded_run(tmp_path):
+    run = b"a" * (limits.MIB + 1) + base64.b64encode(f"the token is {TOKEN} ".encode())
+    assert failing(scan(write(tmp_path / "a", run))) == ["secret.github-token"]
+
+
 def test_the_manual_states_every_limit():
     stated = set(re.findall(r"`([A-Z_]+)`", (ROOT / "docs/limits.md").read_text()))
     assert stated == {name for name in vars(limits) if name.isupper()} - {"MIB"}

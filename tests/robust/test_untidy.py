@@ -65,7 +65,7 @@ def test_every_store_in_an_archive(tmp_path, clean, kind):
         "redis/8.8.0.rdb",
         "aider/app/.aider.chat.history.md",
         pytest.param(
-            "langgraph-dev/.langgraph_api/store.pckl",
+            "langgraph-dev/.langgraph_api/.langgraph_ops.pckl",
             marks=pytest.mark.xfail(strict=True, reason="recognised only by its name"),
         ),
     ],

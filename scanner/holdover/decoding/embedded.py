@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from holdover.decoding.compression import compression_of, decompress, inflate
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
 from holdover.errors import LimitReached, Unreadable
+from holdover.multisearch import MultiSearch
 
 # The signs below are written for both Hyperscan and `re`. None holds a slash, which JSON may escape.
 
@@ -62,6 +63,7 @@ _UTF16_RUN = re.compile(rb"(?:[\t\n\r\x1b -~]\x00){8,}+(?:[ -~]\Z)?")
 _CONTAINER_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")  # pickle, msgpack
 _STREAM_START = re.compile(rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd")
 _SHORTEST_SURE_PAYLOAD = 48  # documentation quotes the first few characters of a payload
+_LONG_RUN = limits.MIB  # worth compiling a Hyperscan pattern for
 _MOST_STREAMS = 10_000
 _READ_AHEAD = 64 * 1024
 
@@ -152,10 +154,16 @@ def _starts(run: bytes, magic: re.Pattern[bytes], inner: re.Pattern[bytes], grou
     """Where decoding should begin: a path or a name may be joined to the front of a payload."""
     if header := magic.match(run):
         return [header.start()]
-    starts = {sign.start() % group for sign in inner.finditer(run)}
+    is_noise = len(run) > _LONG_RUN and not _fast(inner).any(run)
+    starts = set() if is_noise else {sign.start() % group for sign in inner.finditer(run)}
     if header := magic.search(run, 0, 256):
         starts.add(header.start())
     return sorted(starts)
+
+
+@cache
+def _fast(pattern: re.Pattern[bytes]) -> MultiSearch:
+    return MultiSearch(unplaced=[pattern.pattern.decode()])
 
 
 def plain_text(data: bytes) -> str | None:
