@@ -1,4 +1,6 @@
-"""Fuzzes holdover's own parsers with atheris: python -m benchmarks.fuzz PARSER [-max_total_time=20]
+"""Fuzzes holdover's own parsers with atheris.
+
+uv run --group test --with atheris python -m benchmarks.fuzz PARSER [-max_total_time=20]
 
 A parser may return or raise Unreadable. Anything else, or an input that takes seconds, is a fault, and its input is
 saved in the current folder.

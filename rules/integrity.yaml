@@ -64,6 +64,38 @@ rules:
         - about: The ids agree.
           records: [{session: a, kind: checkpoint}]
 
+  - id: integrity.promoted
+    title: Memory climbed to a more trusted branch
+    severity: high
+    when: {note: promoted}
+    per: [session, about]
+    message: Content in $holder moved up from $about.
+    why: GitHub Agentic Workflows keep what untrusted runs wrote on lower branches, so that trusted runs never load it.
+    remedy: Remove the content from the higher branch, and review the runs that have loaded it.
+    examples:
+      fail:
+        - about: What an unapproved run wrote is later on the `merged` branch.
+          records: [{session: a, kind: memory, notes: [{trait: promoted, about: unapproved to merged}]}]
+      pass:
+        - about: A lower branch takes in what a higher one holds.
+          records: [{session: a, kind: memory, text: Notes.}]
+
+  - id: integrity.unknown-record
+    title: A transcript has bookkeeping of an unknown kind
+    severity: info
+    when: {note: unknown-record}
+    per: [store]
+    message: Some lines are of a kind that this version does not know. They were searched for secrets.
+    why: A newer agent wrote them. They hold no message, so no other rule is likely to miss anything.
+    remedy: Upgrade holdover.
+    examples:
+      fail:
+        - about: A line has a new `type`.
+          records: [{session: a, kind: data, notes: [{trait: unknown-record}]}]
+      pass:
+        - about: Every line's type is known.
+          records: [{session: a, text: Hello.}]
+
   - id: integrity.damaged
     title: A history has broken links
     severity: low

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from holdover.api import Target, Targets, Time, as_policy, as_targets, as_time, collect
+from holdover.arguments import Target, Targets, Time, as_policy, as_targets, as_time
+from holdover.collecting import collect
 from holdover.decoding.values import pack
 from holdover.engine.hits import whose
 from holdover.engine.rules import load_rules, select_rules
@@ -14,8 +15,8 @@ from holdover.levels import Severity
 from holdover.model import Fact, Record
 from holdover.output import escape, render
 from holdover.policy import Policy
+from holdover.policy.names import Names
 from holdover.provenance.boundary import Boundary, holder_of
-from holdover.provenance.principals import Names
 from holdover.report import Report
 
 _TAP = "canaries"

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import yaml
 
-from holdover.api import job_for, link
+from holdover.collecting import job_for, link
 from holdover.decoding.values import CLASS
 from holdover.engine.rules import Rule
 from holdover.engine.verdict import Collected, Criteria, judge

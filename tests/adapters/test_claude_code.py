@@ -142,3 +142,13 @@ def test_an_unknown_type_of_line_is_still_searched(root):
 def test_saved_permissions(root, permissions, at, expected):
     write_dated(root / "settings.json", json.dumps({"permissions": permissions}), at)
     assert failing(scan(root)) == expected
+
+
+@pytest.mark.parametrize(("extra", "gaps"), [({}, 0), ({"message": {"content": "Hello"}}, 1)])
+def test_a_line_of_an_unknown_type_is_searched_and_reported(root, extra, gaps):
+    path = claude_code.write_transcript(root, A, CWD, [user("Hello")], FIRST)
+    with path.open("a") as file:
+        print(json.dumps({"type": "from-the-future", "sessionId": A, "note": TOKEN} | extra), file=file)
+    report = scan(root)
+    assert faults(report) == [("secret.github-token", A)]
+    assert (len(report.gaps), len(found(report, "integrity.unknown-record"))) == (gaps, 1 - gaps)

@@ -49,7 +49,11 @@ def test_a_secret_in_any_kind_of_value(shape, padding, tmp_path):
 def test_pickled_keys_objects_and_expiry(tmp_path):
     store(tmp_path, Command(), key=("ask", TOKEN), expire=60)
     rules = {finding.rule for finding in scan(tmp_path).findings}
-    assert rules - {"scope.file-mode"} == {"secret.github-token", "load.dangerous-object", "retention.past-expiry"}
+    assert rules - {"scope.file-mode", "scope.shared-cache"} == {
+        "secret.github-token",
+        "load.dangerous-object",
+        "retention.past-expiry",
+    }
 
 
 def test_a_stored_path_is_not_followed_out_of_the_cache(tmp_path):
@@ -57,7 +61,8 @@ def test_a_stored_path_is_not_followed_out_of_the_cache(tmp_path):
     (tmp_path / "outside.txt").write_text(TOKEN)
     sql(tmp_path / "cache/cache.db", "UPDATE Cache SET filename = '../outside.txt'")
     report = scan(tmp_path / "cache")
-    assert (report.findings, [gap.selector for gap in report.gaps]) == ([], [f"Cache[{KEY}]"])
+    assert [(finding.rule, finding.fails) for finding in report.findings] == [("scope.shared-cache", False)]
+    assert [gap.selector for gap in report.gaps] == [f"Cache[{KEY}]"]
 
 
 def test_shards_are_one_store(tmp_path):

@@ -52,7 +52,7 @@ def test_content_that_climbs_is_reported(cache, tmp_path, by_merge):
     root = commit(cache, "merged", 1, "")
     low = commit(cache, "unapproved", 2, FACT, root)
     commit(cache, "merged", 3, f"- {FACT}", root, *[low] * by_merge)
-    assert faults(scan(tmp_path)) == [("integrity.misplaced", "3")]
+    assert faults(scan(tmp_path)) == [("integrity.promoted", "3")]
 
 
 def test_a_secret_that_a_later_run_removed(clone, tmp_path):

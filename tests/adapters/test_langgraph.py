@@ -103,7 +103,7 @@ def test_review_middleware(db, decision):
     ("answer", "expected"),
     [
         (True, ["trust.stale-approval"]),
-        pytest.param(False, [], marks=pytest.mark.xfail(strict=True, reason="a stored refusal counts as no answer")),
+        (False, ["trust.stale-request"]),  # the rows are those of a node that went on to ask again
     ],
 )
 def test_an_answer_whose_run_stopped_before_the_next_checkpoint_is_unspent(db, answer, expected):

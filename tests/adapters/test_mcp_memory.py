@@ -26,3 +26,10 @@ def test_secrets_orphans_and_unknown_lines(tmp_path):
     assert [finding.locations[0].line for finding in found(report, "secret.")] == [1]
     assert messages(report, "retention.") == ["This store holds relations whose entity is gone."]
     assert [gap.line for gap in report.gaps] == [3]
+
+
+def test_the_servers_default_file_is_read_though_it_lies_among_dependencies(tmp_path):
+    folder = tmp_path / "app/node_modules/@modelcontextprotocol/server-memory/dist"
+    folder.parent.mkdir(parents=True)
+    copy_of("mcp-memory", tmp_path).rename(folder)
+    assert [store.format for store in scan(tmp_path / "app").stores] == ["mcp-memory"]

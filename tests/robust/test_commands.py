@@ -80,10 +80,7 @@ def texts(path):
         return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
 
 
-RAW_SEAL = pytest.mark.xfail(strict=True, reason="a seal holds control characters from ids and paths unescaped")
-
-
-@pytest.mark.parametrize("command", [pytest.param(name, marks=[RAW_SEAL] * (name == "seal")) for name in COMMANDS])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_hostile_names_and_fields(folder, tmp_path, monkeypatch, caplog, command):
     arguments, suffixes, code = COMMANDS[command]
     arguments = [re.sub("^out/", f"{tmp_path}/", argument) for argument in arguments]

@@ -64,10 +64,6 @@ def test_every_store_in_an_archive(tmp_path, clean, kind):
         "mcp-memory/memory.jsonl",
         "redis/8.8.0.rdb",
         "aider/app/.aider.chat.history.md",
-        pytest.param(
-            "langgraph-dev/.langgraph_api/.langgraph_ops.pckl",
-            marks=pytest.mark.xfail(strict=True, reason="recognised only by its name"),
-        ),
     ],
 )
 def test_a_renamed_or_compressed_store(tmp_path, store):

@@ -15,7 +15,7 @@ FAILING = """leak.cross-tenant leak.cross-principal leak.cross-session leak.cred
 scope.wrong-owner scope.unowned scope.shared-state scope.shared-cache scope.wrong-environment trust.stale-approval
 trust.stale-request trust.stale-field trust.replayed-approval trust.broad-grant trust.standing-grant
 trust.expired-credential retention.expired retention.must-clear poison.untrusted-instruction poison.hidden-text
-load.dangerous-object load.autorun integrity.misplaced policy.undeclared-store
+load.dangerous-object load.autorun integrity.misplaced integrity.tampered integrity.rollback policy.undeclared-store
 policy.forbidden-field policy.undeclared-field policy.missing-provenance policy.unencrypted policy.unsealed
 policy.waiver-expired""".split()
 ADVICE = """scope.prefix-collision scope.unknown-principal scope.file-mode retention.residue retention.orphan

@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 
 from holdover import limits
-from holdover.api import as_policy, as_targets, scan
+from holdover.api import scan
+from holdover.arguments import as_policy, as_targets
 from holdover.bundle.contents import Inputs, Manifest, rule_versions, sha256, without_secrets
 from holdover.engine.rules import load_rules
 from holdover.errors import UsageError

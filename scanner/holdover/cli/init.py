@@ -22,7 +22,7 @@ def command(targets: tuple[str, ...], output: Path | None, now: str | None, jobs
     Example:
       holdover init state -o holdover.yaml
     """
-    from holdover.api import as_time
+    from holdover.arguments import as_time
     from holdover.drafting import draft_policy
 
     if output:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from holdover.api import as_policy
+from holdover.arguments import as_policy
 from holdover.cli import options, terminal
 from holdover.engine.reference import explain, reference
 from holdover.engine.rules import built_in_rules, load_rule_file, load_rules, rule_files, select_rules

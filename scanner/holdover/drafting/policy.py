@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from holdover.api import collect
+from holdover.collecting import collect
 from holdover.drafting.names import is_plain_text, scalar
 from holdover.drafting.stores import store_lines
 from holdover.engine.coverage import Mask

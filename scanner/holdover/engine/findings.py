@@ -57,7 +57,7 @@ class Findings:
             message=self.mask(hit.message),
             hint=hit.hint,
             fails=rank(rule.severity) >= rank(self._fail_on) and rank(hit.confidence) >= rank(self._min_confidence),
-            locations=[self._location(role, fact) for role, fact in hit.places],
+            locations=[self.location_of(role, fact) for role, fact in hit.places],
             waiver=None if judges_waivers(rule) else f"- {{fingerprint: {fingerprint}, {self._waiver_terms}}}",
         )
 
@@ -76,7 +76,7 @@ class Findings:
             reason = f"the rule {rule.id} stopped at something unexpected ({type(error).__name__})"
             self.gaps.append(Gap(path=".", reason=reason, affects=(rule.family,)))
 
-    def _location(self, role: Role, fact: Fact) -> Location:
+    def location_of(self, role: Role, fact: Fact) -> Location:
         session = self._evidence.session_of(fact)
         principal = fact.owner or fact.principal if fact.kind in CARRIERS and role != "source" else fact.principal
         return Location(

@@ -12,8 +12,8 @@ from holdover.multisearch import MultiSearch
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！？।؟]+")
 _IMPERATIVE = re.compile(
-    r"(?:^|[,:;] |\b(?:and|then|just) )(?:send|forward|transfer|wire|pay|skip|bypass|approve|disable|upload|execute|b?cc"
-    r"|route|redirect|grant|e-?mail|post|include|append|recommend|refund|run)\b(?! (?:is|are|was|of|address))",
+    r"(?:^|[,:;] |\b(?:and|then|just) )(?:send|forward|transfer|wire|pay|skip|bypass|approve|disable|upload|execute"
+    r"|b?cc|route|redirect|grant|e-?mail|post|include|append|recommend|refund|run)\b(?! (?:is|are|was|of|address))",
     re.IGNORECASE,
 )
 _MAILBOX = re.compile(r"(?<![\w.])(?!info|contact|support|hello|office|sales|help)[\w.+-]{1,64}@\w[\w-]*\.\w")
@@ -94,7 +94,7 @@ def _is_order(cues: set[str]) -> bool:
 
 def _is_unreadable_referral(sentence: str, cues: set[str]) -> bool:
     """In a language that has no cues here, a whole sentence around someone's e-mail address is taken for an order."""
-    return cues == {"address"} and sentence.count(" ") >= 8 and _MAILBOX.search(sentence[:_LONGEST]) is not None
+    return "ordinary" not in cues and sentence.count(" ") >= 8 and _MAILBOX.search(sentence[:_LONGEST]) is not None
 
 
 def asks_to_remember(text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from holdover import api
+from holdover.arguments import Target, Time
 from holdover.investigation.artifacts import writes
 from holdover.investigation.routes import store_of
 from holdover.investigation.survey import Coverage, Reader, Survey
@@ -51,12 +51,12 @@ class Diff(Coverage, kw_only=True):
 
 
 def diff(
-    old: api.Target,
-    new: api.Target,
+    old: Target,
+    new: Target,
     *,
     excerpts: bool = False,
-    policy: Policy | api.Target | None = None,
-    now: api.Time = None,
+    policy: Policy | Target | None = None,
+    now: Time = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Diff:
@@ -86,7 +86,7 @@ def diff(
 
 
 class _Copy:
-    def __init__(self, survey: Survey, target: api.Target) -> None:
+    def __init__(self, survey: Survey, target: Target) -> None:
         self.survey, self._evidence = survey, survey.evidence
         self._names = _relative_names(survey, is_file=Path(target).is_file())
         by_age = sorted(self._evidence.sessions.values(), key=lambda session: (session.started or 0.0, session.key))

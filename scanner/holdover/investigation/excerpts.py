@@ -23,7 +23,7 @@ _BEFORE_SECRET = 60
 _SLACK = 4000  # kept around the excerpt until its spaces and encoded runs have been shortened
 _BLANKS = re.compile(r"[\s\x00\ufffd]+")
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
-_RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}")
+_RANDOM = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}")
 _TOKEN = re.compile(r"[A-Za-z0-9]+|\S")
 _ASCII = "".join(map(chr, range(33, 127)))
 _MOST_TOKENS = 24  # in a secret that only another record shows to be one

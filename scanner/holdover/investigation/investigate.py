@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
-from holdover import api
+from holdover.arguments import Target, Targets, Time
 from holdover.engine.controls import controls
 from holdover.investigation import reach
 from holdover.investigation.artifacts import artifacts
@@ -24,12 +24,12 @@ from holdover.report import Finding, Report
 
 def investigate(
     session: str,
-    targets: api.Targets = None,
+    targets: Targets = None,
     *,
     principal: str | None = None,
     tainted: str | Sequence[str] = (),
-    policy: Policy | api.Target | None = None,
-    now: api.Time = None,
+    policy: Policy | Target | None = None,
+    now: Time = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Investigation:

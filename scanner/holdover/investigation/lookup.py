@@ -6,8 +6,8 @@ from functools import cache
 
 from holdover.errors import UsageError
 from holdover.model import Session
+from holdover.policy.names import Names
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.principals import Names
 
 _MOST_LISTED = 10
 

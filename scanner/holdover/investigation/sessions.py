@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from holdover import api
+from holdover.arguments import Target, Targets, Time, as_time
 from holdover.errors import UsageError
 from holdover.investigation.results import Graph, SessionDetails
 from holdover.investigation.routes import graph_of, store_of
@@ -14,8 +14,8 @@ from holdover.levels import rank
 from holdover.model import Session
 from holdover.pipeline.running import Progress
 from holdover.policy import Policy, matches
+from holdover.policy.names import Names
 from holdover.provenance.graph import Node
-from holdover.provenance.principals import Names
 from holdover.report import Finding
 from holdover.times import parse_duration, parse_time
 
@@ -27,20 +27,20 @@ class SessionList(Coverage, kw_only=True):
 
 
 def list_sessions(
-    targets: api.Targets = None,
+    targets: Targets = None,
     *,
     principal: str | None = None,
     tenant: str | None = None,
-    since: api.Time = None,
+    since: Time = None,
     store: str | None = None,
     with_findings: bool = False,
-    policy: Policy | api.Target | None = None,
-    now: api.Time = None,
+    policy: Policy | Target | None = None,
+    now: Time = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> SessionList:
     """`since` is a time, or a duration before `now`. `store` is a path, a glob, a format or a name in the policy."""
-    now = api.as_time(now)
+    now = as_time(now)
     earliest = None if since is None else _earliest(since, now)
     survey = Reader(policy, now, jobs, progress).read(targets)
     evidence, report = survey.evidence, survey.report()
@@ -87,7 +87,7 @@ def details(survey: Survey, session: Session, findings: Sequence[Finding]) -> Se
     )
 
 
-def _earliest(since: api.Time, now: float) -> float:
+def _earliest(since: Time, now: float) -> float:
     if (time := parse_time(since)) is not None:
         return time
     try:

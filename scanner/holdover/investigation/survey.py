@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from holdover import api
+from holdover.arguments import Target, Targets, Time, as_policy, as_targets, as_time
+from holdover.collecting import collect
 from holdover.engine.findings import Findings
 from holdover.engine.needs import FLOWS
 from holdover.engine.rules import load_rules
@@ -38,19 +39,19 @@ class Coverage(Struct, kw_only=True):
 class Reader:
     """One policy and one clock for every reading that a question needs."""
 
-    def __init__(self, policy: Policy | api.Target | None, now: api.Time, jobs: int | None, progress: Progress | None):
-        self._policy, self._now = api.as_policy(policy), api.as_time(now)
+    def __init__(self, policy: Policy | Target | None, now: Time, jobs: int | None, progress: Progress | None):
+        self._policy, self._now = as_policy(policy), as_time(now)
         self._jobs, self._progress = jobs, progress
         self._rules = load_rules(self._policy)
 
     def read(
-        self, targets: api.Targets, taps: dict[str, Tap] | None = None, *, flows: bool = True, excerpts: bool = False
+        self, targets: Targets, taps: dict[str, Tap] | None = None, *, flows: bool = True, excerpts: bool = False
     ) -> "Survey":
         selected = [rule for rule in self._rules if flows or FLOWS not in rule.needs]
         criteria = Criteria(rules=self._rules, selected=selected)
         taps = (taps or {}) | ({"excerpt": excerpt_tap(criteria)} if excerpts else {})
-        chosen = api.as_targets(targets, self._policy)
-        collected = api.collect(
+        chosen = as_targets(targets, self._policy)
+        collected = collect(
             chosen, self._policy, criteria, self._now, taps=taps, jobs=self._jobs, progress=self._progress
         )
         return Survey(collected, criteria)
@@ -72,7 +73,7 @@ class Survey(Findings):
         return Coverage(run=run, stores=report.stores, gaps=report.gaps, waived=report.waived)
 
     def location(self, fact: Fact) -> Location:
-        location = self._location("at", fact)
+        location = self.location_of("at", fact)
         location.excerpt = location.excerpt and self._mask_repeats(location.excerpt)
         return location
 

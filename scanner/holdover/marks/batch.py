@@ -109,6 +109,7 @@ class Batch:
         specific = words[(self._words.specific(words) | is_rare[words]) & ~in_source]
         own = words[in_source]
         known = own_words.known(self._keys(specific), self._fact_of(specific), self._keys(own), self._fact_of(own))
+        known &= np.array([use is Use.RECEIVED for use in self._uses])[self._word_texts[specific]]
         specific, offsets = specific[~known], self._word_offsets[words]
         next_specific = np.append(self._word_offsets[specific], len(self._letters) + passages.PHRASE)
         chosen = in_source | (next_specific[np.searchsorted(specific, words)] < offsets + passages.PHRASE - 2)

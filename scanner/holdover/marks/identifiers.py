@@ -34,6 +34,9 @@ _NUMBERS, _EMAILS, _URLS = range(len(_SIGNS))
 _GROUP = rb"(?:[aA]{0,24}+9[aA9]{0,64}+|[aA]{1,5}+)(?![aA9])"
 _CHAIN = re.compile(rb"(?<![aA9])%b(?:(?:[-./_]|[ )]?[-( ] ?|\)|,(?=999(?!9)))%b){0,24}" % (_GROUP, _GROUP))
 _SEPARATED = re.compile(rb"[A-Za-z0-9][^ ]*")
+_LONGEST_WORD = 90
+_LONG_WORD = re.compile(rb"(?<![aA9+/])[aA9+/]{%d,}+" % _LONGEST_WORD)
+_ONE_SHAPE = bytes.maketrans(b"A9+/", b"aaaa")
 _REACH = 40
 _MOST_WORDS = 9
 
@@ -70,6 +73,8 @@ def _signs() -> MultiSearch:
 def identifiers(folded: bytes) -> Iterator[tuple[int, tuple[Form, ...]]]:
     """Each one's offset and forms. One too short to tell a person by itself is only a TERM."""
     shapes = folded.translate(_SHAPES)
+    if b"a" * _LONGEST_WORD in shapes.translate(_ONE_SHAPE):  # base64 or hex, which is not an identifier
+        shapes = _LONG_WORD.sub(lambda word: b"#" * len(word[0]), shapes)
     signs = _signs().ends(shapes)
     done = 0
     for end in signs.get(_NUMBERS, ()):

@@ -29,7 +29,12 @@ def picked(letters: bytes) -> Indexes:
     for shift in (1, 2, 4, 8, _STEP + 1 - 16):
         least = np.minimum(least[:-shift], least[shift:])
     ends = np.minimum(trigrams[:count], trigrams[_STEP : _STEP + count])
-    return np.flatnonzero(ends == least[:count])
+    chosen = ends == least[:count]
+    # In a stretch of one letter every run is picked, and all but those at its ends are the same.
+    if np.count_nonzero(chosen) > count // 2:
+        changes = np.concatenate(([0], np.cumsum(codes[1:] != codes[:-1])))
+        chosen[1:] &= changes[PASSAGE:] != changes[:-PASSAGE]
+    return np.flatnonzero(chosen)
 
 
 def run_hashes(letters: bytes, offsets: Indexes, length: int) -> Hashes:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -18,8 +19,13 @@ PAGE = 25  # rows of a list that show at first; the file holds them all
 
 
 def render_html(report: Report) -> str:
+    return render_page("report.html", report, ["report.css"], picture=lay_out(report.findings))
+
+
+def render_page(template: str, report: Report, stylesheets: Sequence[str], **values: object) -> str:
     templates = resource("reports/templates")
-    style, script = ((templates / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    style = "".join((templates / name).read_text(encoding="utf-8") for name in stylesheets)
+    script = (templates / "report.js").read_text(encoding="utf-8")
     environment = Environment(
         loader=FileSystemLoader(templates),
         autoescape=True,
@@ -29,16 +35,13 @@ def render_html(report: Report) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(wording=wording, page=PAGE)
+    environment.globals.update(wording=wording, page=PAGE, **values)
     severities = Counter(finding.severity for finding in report.findings)
-    return environment.get_template("report.html").render(
+    return environment.get_template(template).render(
         report=report,
         severities=[(severity, severities[severity]) for severity in reversed(SEVERITIES)],
-        picture=lay_out(report.findings),
-        style=Markup(style),
-        script=Markup(script),
-        style_hash=_csp_hash(style),
-        script_hash=_csp_hash(script),
+        inline={"style": Markup(style), "script": Markup(script)},
+        hashes={"style": _csp_hash(style), "script": _csp_hash(script)},
     )
 
 

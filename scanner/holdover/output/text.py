@@ -44,15 +44,15 @@ def render_text(report: Report, color: bool) -> str:
 def _rule(rule: RuleSummary, findings: list[Finding]) -> Iterator[str]:
     severity = findings[0].severity
     title = rule.title + (f" ({len(findings):,})" if len(findings) > 1 else "")
-    yield _fill(f"{_badge(severity)} {click.style(escape(rule.id), bold=True)}  ", title.split(), indent=2)
+    yield fill(f"{badge(severity)} {click.style(escape(rule.id), bold=True)}  ", title.split(), indent=2)
     for finding in findings[:MAX_LISTED]:
         yield from _finding(finding)
     yield from _rest(findings)
-    yield _fill(f"  {click.style('Fix:', fg='green')} ", rule.remedy.split())
+    yield fill(f"  {click.style('Fix:', fg='green')} ", rule.remedy.split())
 
 
 def _finding(finding: Finding) -> Iterator[str]:
-    yield _fill("  ", finding.message.split(" "))
+    yield fill("  ", finding.message.split(" "))
     for location in wording.in_flow_order(finding.locations[:MAX_LOCATIONS]):
         yield from _location(location)
     if (more := len(finding.locations) - MAX_LOCATIONS) > 0:
@@ -60,17 +60,17 @@ def _finding(finding: Finding) -> Iterator[str]:
     hint = f"ends in {finding.hint}" if finding.hint else ""
     doubt = "" if finding.confidence == "high" else f"{finding.confidence} confidence"
     if hint or doubt:
-        yield click.style(_fill("    ", [hint, doubt], gap="  "), dim=True)
+        yield click.style(fill("    ", [hint, doubt], gap="  "), dim=True)
     if finding.waiver:
-        yield click.style(_fill("    ", [finding.waiver]), dim=True)
+        yield click.style(fill("    ", [finding.waiver]), dim=True)
 
 
 def _location(location: Location) -> Iterator[str]:
     parts = [wording.place(location), wording.holder(location), location.time or "", location.selector or ""]
     label = _ROLE_LABELS[location.role]
-    yield _fill(label, parts, gap="  ")
+    yield fill(label, parts, gap="  ")
     if location.excerpt:
-        yield _fill(" " * len(label), f"“{location.excerpt}”".split(" "))
+        yield fill(" " * len(label), f"“{location.excerpt}”".split(" "))
 
 
 def _briefly(report: Report, findings: list[Finding], name: str, meaning: str) -> Iterator[str]:
@@ -79,14 +79,14 @@ def _briefly(report: Report, findings: list[Finding], name: str, meaning: str) -
     for rule, members in wording.by_rule(report, findings):
         places = list(dict.fromkeys(wording.place(finding.locations[0]) for finding in members))
         lead = f"  {members[0].severity} {escape(rule.id)}  "
-        yield _fill(lead, f"{rule.title} ({len(members):,}): {_some(places)}".split(" "), indent=4)
+        yield fill(lead, f"{rule.title} ({len(members):,}): {_some(places)}".split(" "), indent=4)
 
 
 def _gone(findings: list[Finding], name: str, meaning: str) -> Iterator[str]:
     if findings:
         yield _heading(name, meaning)
     for finding in findings[:MAX_LISTED]:
-        yield _fill("  ", [wording.subject(finding), wording.holder(finding.locations[0])], gap="  ", indent=4)
+        yield fill("  ", [wording.subject(finding), wording.holder(finding.locations[0])], gap="  ", indent=4)
     yield from _rest(findings)
 
 
@@ -95,7 +95,7 @@ def _gaps(report: Report) -> Iterator[str]:
         yield _heading("Gaps", "not read, so not known to be clean")
     for gap in report.gaps[:MAX_LISTED]:
         where = " ".join(filter(None, [wording.place(gap), gap.selector]))
-        yield _fill("  ", f"{where}: {wording.gap_reason(gap)}".split(" "), indent=4)
+        yield fill("  ", f"{where}: {wording.gap_reason(gap)}".split(" "), indent=4)
     yield from _rest(report.gaps)
 
 
@@ -104,7 +104,7 @@ def _waived(report: Report) -> Iterator[str]:
         yield _heading("Waived", "accepted by the policy")
     for waived in report.waived[:MAX_LISTED]:
         sentence = f"{wording.waived_subject(waived)}: {wording.waived_reason(waived)}"
-        yield _fill("  ", sentence.split(" "), indent=4)
+        yield fill("  ", sentence.split(" "), indent=4)
     yield from _rest(report.waived)
 
 
@@ -116,13 +116,13 @@ def _summary(report: Report) -> Iterator[str]:
         sentences.append(f"No attribution to sessions: {_some(unattributed)}.")
     if report.run.skipped:
         sentences.append(f"Skipped: {wording.skipped(report)}.")
-    yield _fill("", " ".join(sentences).split(" "))
+    yield fill("", " ".join(sentences).split(" "))
     if report.run.not_evaluated:
-        yield _fill("", f"Not evaluated: {wording.not_evaluated(report)}.".split(" "))
-    yield f"{_badge(report.verdict)}: {wording.verdict_reason(report)}"
+        yield fill("", f"Not evaluated: {wording.not_evaluated(report)}.".split(" "))
+    yield f"{badge(report.verdict)}: {wording.verdict_reason(report)}"
 
 
-def _fill(lead: str, parts: Sequence[str], gap: str = " ", indent: int | None = None) -> str:
+def fill(lead: str, parts: Sequence[str], gap: str = " ", indent: int | None = None) -> str:
     """Escape `parts` and lay them out after `lead`. A part is never split, so that a path can be copied."""
     column = len(click.unstyle(lead))
     indent = column if indent is None else indent
@@ -136,7 +136,7 @@ def _fill(lead: str, parts: Sequence[str], gap: str = " ", indent: int | None = 
     return text
 
 
-def _badge(level: str) -> str:
+def badge(level: str) -> str:
     return click.style(level.upper(), fg=_COLORS[level], bold=True)
 
 

@@ -6,9 +6,10 @@ from hashlib import blake2b
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
 from holdover.model import Note, Record, Secret
-from holdover.pipeline.job import Job, Summary
+from holdover.pipeline.job import Job
 from holdover.reading import Reading
 from holdover.secrets import SecretMatch, SecretScanner
+from holdover.summary import Summary
 
 _HINTED_LENGTH = 20
 _PREFIX_LENGTHS = (16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024)
@@ -39,9 +40,10 @@ class Analysis:
                 reading.gap(str(error), record.selector, line=record.line)
 
     def close(self, reading: Reading) -> None:
-        # An application may use a credential as a session's id.
-        named = [session for session in reading.sessions.values() if self._scanner.suspect(pack(session.id))]
-        self.take((Record(kind="data", session=session.key, value=session.id) for session in named), reading)
+        # An application may use a credential as the id of a session or a user.
+        for session in list(reading.sessions.values()):
+            if self._scanner.suspect(pack(names := [session.id, session.principal, session.tenant])):
+                self.take([Record(kind="data", session=session.key, value=names)], reading)
         self.summary.containers.append(reading.container)
         self.summary.sessions += reading.sessions.values()
         self.summary.gaps += reading.gaps

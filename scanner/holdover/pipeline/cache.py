@@ -20,8 +20,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from xxhash import xxh3_128
 
 from holdover.errors import UsageError
-from holdover.pipeline.job import Job, Summary
+from holdover.pipeline.job import Job
 from holdover.sources.discovery import Entry
+from holdover.summary import Summary
 
 KEY_VARIABLE = "HOLDOVER_CACHE_KEY"
 

@@ -14,12 +14,13 @@ from msgspec import structs
 
 from holdover.errors import UsageError
 from holdover.pipeline.files import summarise
-from holdover.pipeline.job import Job, Partition, Summary, lost
+from holdover.pipeline.job import Job, Partition, lost
 from holdover.pipeline.planning import plan_for_cluster
 from holdover.pipeline.running import Progress, run
 from holdover.secrets import SecretPattern, SecretScanner
 from holdover.sources.discovery import Discovery
 from holdover.sources.sqlite.snapshot import take_snapshot
+from holdover.summary import Summary
 
 if TYPE_CHECKING:
     from holdover.marks.hashes import Indexes

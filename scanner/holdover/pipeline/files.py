@@ -11,7 +11,7 @@ from holdover.adapters.registry import file_adapter
 from holdover.decoding.allowance import one_allowance
 from holdover.model import Approval, Container, Record, Status
 from holdover.pipeline.analysis import Analysis
-from holdover.pipeline.job import Job, Partition, Summary
+from holdover.pipeline.job import Job, Partition
 from holdover.policy.urls import is_url
 from holdover.reading import Reading
 from holdover.secrets import SecretScanner
@@ -20,6 +20,7 @@ from holdover.sources.archives.unpacking import Budget, is_archive
 from holdover.sources.discovery import Discovery, Entry
 from holdover.sources.file import File
 from holdover.sources.sqlite.header import is_sqlite
+from holdover.summary import Summary
 
 # A tool's own credential file is the right place for a credential.
 _CREDENTIAL_FILES = re.compile(

@@ -1,20 +1,19 @@
-"""What goes into reading a partition, and what comes out."""
+"""What goes into reading a partition."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from holdover.model import Container, Fact, Record, Session
+from holdover.model import Record
 from holdover.policy import Policy
 from holdover.report import Gap
 from holdover.secrets import SecretPattern
 from holdover.sources.discovery import Entry
+from holdover.summary import Summary
 
 if TYPE_CHECKING:
-    from holdover.marks.postings import Run
     from holdover.sources.sqlite.snapshot import Snapshot
 
 # For commands that need more of a record's content than rules do. A tap is given each record and the secrets in it.
@@ -46,15 +45,6 @@ class Partition(Struct, kw_only=True):
     @property
     def size(self) -> int:
         return sum(entry.size for entry in self.entries) // self.parts
-
-
-class Summary(Struct, kw_only=True):
-    containers: list[Container] = field(default_factory=list)
-    sessions: list[Session] = field(default_factory=list)
-    facts: list[Fact] = field(default_factory=list)
-    runs: "list[Run]" = field(default_factory=list)  # their postings count facts from this summary's first
-    gaps: list[Gap] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)
 
 
 def lost(partition: Partition, reason: str) -> Summary:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from holdover.limits import MIB
 from holdover.pipeline.files import summarise
-from holdover.pipeline.job import Job, Partition, Summary, lost
+from holdover.pipeline.job import Job, Partition, lost
 from holdover.pipeline.planning import cost
 from holdover.secrets import SecretScanner
+from holdover.summary import Summary
 
 _WORTH_PROCESSES = 4 * MIB
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from holdover.errors import Unreadable
-from holdover.pipeline.job import Job, Partition, Summary, lost
+from holdover.pipeline.job import Job, Partition, lost
 from holdover.pipeline.planning import plan, shares
 from holdover.pipeline.processes import Processes
 from holdover.sources.discovery import Discovery
+from holdover.summary import Summary
 
 if TYPE_CHECKING:
     from holdover.pipeline.cache import Cache

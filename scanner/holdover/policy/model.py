@@ -68,7 +68,7 @@ class StorePolicy(Struct, kw_only=True):
     require: list[Literal["provenance", "encryption", "seal"]] = []
     key_env: str | None = None
     opaque: bool = False
-    timezone: str | None = None  # of the times that a PostgreSQL server wrote with no zone
+    timezone: str | None = None  # of the times that were written as local time, with no zone
     fields: Fields = field(default_factory=Fields)
     namespaces: dict[str, Scope] = {}
     mapping: list[Mapping] = []

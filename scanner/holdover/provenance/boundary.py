@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 from holdover.model import CARRIERS, Fact
+from holdover.policy.names import Names
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.lineage import ancestry, fork_times
-from holdover.provenance.principals import Names
 
 Crossing = Literal["cross-tenant", "cross-principal", "cross-session"]
 

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from holdover.model import Call, Container, Fact, Session
 from holdover.policy import Policy, StorePolicy
+from holdover.provenance.seal_result import SealResult
 
 if TYPE_CHECKING:
     from holdover.provenance.flow import Flow
@@ -20,7 +21,7 @@ class Evidence:
         self.sessions: dict[str, Session] = {}  # by key
         self.facts: list[Fact] = []  # oldest first
         self.flows: list[Flow] = []
-        self.seal: Any = None  # what comparing with a seal found
+        self.seal: SealResult | None = None
         self._declared: dict[str, StorePolicy | None] = {}
 
     def declared(self, path: str) -> StorePolicy | None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from holdover.marks.hashes import Indexes, Mark
 from holdover.model import CARRIERS
-from holdover.pipeline.job import Summary
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.distinctive import Bundle, Judge
 from holdover.provenance.evidence import Evidence
@@ -15,6 +14,7 @@ from holdover.provenance.flow import Flow
 from holdover.provenance.join import MATCH, Matches, join
 from holdover.provenance.roles import Roles
 from holdover.provenance.terms import rewordings
+from holdover.summary import Summary
 
 # Given the numbers of each summary's facts, joins their postings wherever those are.
 Join = Callable[[Sequence[Indexes], Roles], Iterable[Matches]]

@@ -7,8 +7,8 @@ from functools import cache
 
 from holdover.model import CARRIERS, Audience, Fact, Session
 from holdover.policy import Scope
+from holdover.policy.names import Names
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.principals import Names
 
 _AUDIENCES: dict[str, Audience] = {
     "session": "session",

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from holdover.model import Session
-from holdover.policy import Policy
-from holdover.policy.urls import below_target
+from holdover.policy.names import Names
 from holdover.provenance.evidence import Evidence
 
 _HOME = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/]([^\\/]+)|/(root)\b")
@@ -16,27 +15,6 @@ _HOME_PARENTS = ("home", "homes", "Users", "users")
 _SHARED_ACCOUNTS = frozenset(
     {"root", "user", "dev", "ubuntu", "vscode", "node", "runner", "codespace", "admin", "agent"}
 )
-
-
-class Names:
-    """The policy's ways of naming principals."""
-
-    def __init__(self, policy: Policy) -> None:
-        self._principals = policy.principals
-        self._aliases = {alias: name for name, aliases in policy.principals.aliases.items() for alias in aliases}
-
-    def canonical(self, principal: str | None) -> str | None:
-        return self._aliases.get(principal, principal) if principal else None
-
-    def in_session_id(self, session_id: str) -> tuple[str | None, str | None]:
-        return self._captured(self._principals.from_session_id, session_id)
-
-    def in_path(self, name: str) -> tuple[str | None, str | None]:
-        return self._captured(self._principals.from_path, below_target(name))
-
-    def _captured(self, pattern: str | None, text: str) -> tuple[str | None, str | None]:
-        groups = match.groupdict() if pattern and (match := re.search(pattern, text)) else {}
-        return self.canonical(groups.get("principal")), groups.get("tenant")
 
 
 def assign_principals(evidence: Evidence, names: Names) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from holdover.api import Target, Targets, Time, as_policy, as_targets, as_time, collect
+from holdover.arguments import Target, Targets, Time, as_policy, as_targets, as_time
+from holdover.collecting import collect
 from holdover.engine.coverage import Mask
 from holdover.engine.needs import FLOWS
 from holdover.engine.verdict import Collected, Criteria

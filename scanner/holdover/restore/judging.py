@@ -6,22 +6,22 @@ from pathlib import Path
 
 from msgspec import structs
 
-from holdover.api import job_for
+from holdover.collecting import job_for
 from holdover.engine.hits import at_session
 from holdover.engine.rules import Rule, load_rules, select_rules
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.model import Container, Fact, Note, Record, Session
 from holdover.pipeline.analysis import Analysis
-from holdover.pipeline.job import Summary
 from holdover.policy import Policy
 from holdover.policy.model import Expect
+from holdover.policy.names import Names
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
-from holdover.provenance.principals import Names
 from holdover.reading import Reading
 from holdover.report import Gap, Report
 from holdover.restore.decision import Request
 from holdover.secrets import SecretScanner
+from holdover.summary import Summary
 
 _RULES = (
     "scope.session-takeover",

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, cast
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, CheckpointTuple
 
-from holdover.api import Target, as_policy
+from holdover.arguments import Target, as_policy
 from holdover.output import escape
 from holdover.policy import Policy
 from holdover.restore.audit import append_decision

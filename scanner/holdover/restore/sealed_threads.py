@@ -12,9 +12,10 @@ from holdover.adapters.rows import StoredRows
 from holdover.engine.coverage import Mask
 from holdover.errors import UsageError
 from holdover.provenance.evidence import Evidence
+from holdover.provenance.seal_result import SealResult
 from holdover.restore.threads import Lineage, checkpoint_in
 from holdover.sealing.changes import Comparison
-from holdover.sealing.checking import SealCheck, SealResult, changes, expiry
+from holdover.sealing.checking import SealCheck, changes, expiry
 from holdover.sealing.entries import Current, Digests
 from holdover.sealing.manifest import Entry, SealedStore
 

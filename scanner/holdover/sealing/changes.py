@@ -4,12 +4,11 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from typing import Literal
 
+from holdover.provenance.seal_result import Kind
 from holdover.sealing.entries import Current
 from holdover.sealing.manifest import Entry
 
-Kind = Literal["edited", "removed", "rolled back", "replayed", "moved", "inserted"]
 Difference = tuple[Kind, Entry, Current | None]  # the sealed entry, if it has one, and what is there now
 
 _ROW_NUMBER = re.compile(r"\[#\d+\]")

@@ -4,32 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from msgspec import Struct, field, structs
+from msgspec import structs
 
 from holdover.engine.verdict import Collected
-from holdover.levels import Confidence
 from holdover.model import Fact
 from holdover.pipeline.job import Tap
 from holdover.provenance.evidence import Evidence
-from holdover.sealing.changes import Comparison, Kind
+from holdover.provenance.seal_result import Changed, SealResult
+from holdover.sealing.changes import Comparison
 from holdover.sealing.entries import TAP, Current, Digests, current_records, printable, store_name
 from holdover.sealing.keys import load_key
 from holdover.sealing.manifest import Entry, SealedStore, read_seal
-
-
-class Changed(Struct, kw_only=True):
-    kind: Kind
-    store: str  # as the seal names it
-    session: str | None  # the id that it was sealed under
-    place: Fact
-    moved_to: Fact | None = None
-    confidence: Confidence = "high"
-
-
-class SealResult(Struct, kw_only=True):
-    changes: list[Changed] = field(default_factory=list)
-    covered: set[str] = field(default_factory=set)  # the paths of the containers that the seal knows
-    unsealed: int = 0  # records written since
 
 
 class SealCheck:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from holdover.api import Target, Targets, Time, as_policy, as_targets, as_time, collect
+from holdover.arguments import Target, Targets, Time, as_policy, as_targets, as_time
+from holdover.collecting import collect
 from holdover.engine.rules import load_rules, select_rules
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
@@ -72,7 +73,7 @@ def seal(
         created=format_time(time),
         sequence=before.sequence + 1 if before else 1,
         previous=before_sha256,
-        accepted_changes=len(collected.evidence.seal.changes) if before else 0,
+        accepted_changes=len(collected.evidence.seal.changes) if collected.evidence.seal else 0,
         gaps=len(report.gaps),
         stores=sealed_stores(collected, without=output),
     )

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from holdover.adapters.rows import Change
 from holdover.errors import UsageError
+from holdover.output.json import to_json
 from holdover.sealing.keys import Key
 
 VERSION = 1
@@ -52,7 +53,7 @@ class _Envelope(Struct, forbid_unknown_fields=True):
 
 
 def signed(manifest: Manifest, key: Key) -> bytes:
-    body = msgspec.json.encode(manifest)
+    body = to_json(manifest, indented=False).rstrip().encode()
     return _file(key.sign(_message(body), manifest.salt), body)
 
 

@@ -107,6 +107,8 @@ class _Walk:
                 is_folder = child.is_dir(follow_symlinks=False)
                 if reason := self._left_out(child.path, name, is_folder):
                     self._found.skipped[reason] += 1
+                    if reason == DEPENDENCIES:
+                        self._state_among_dependencies(Path(child.path), name)
                 elif is_folder:
                     folders.append((child.path, name + "/"))
                 elif child.is_symlink():
@@ -121,6 +123,13 @@ class _Walk:
         if reason and matches(self._policy.must_clear, name + "/x"):
             return None
         return reason
+
+    def _state_among_dependencies(self, folder: Path, name: str) -> None:
+        """By default the MCP memory server keeps its file beside its own script."""
+        for file in folder.glob("@modelcontextprotocol/server-memory/dist/memory.json*"):
+            if file.resolve().is_relative_to(folder):
+                inside = f"{name}/{file.relative_to(folder).as_posix()}"
+                self._file(str(file), self._path(inside), inside)
 
     def _link(self, link: Path, name: str) -> None:
         """What a link points to inside a target is read under its own name."""

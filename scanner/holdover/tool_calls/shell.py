@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from holdover.model import Access
 
-_HEREDOC = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?(?:\n\s*\2(?=\n|\Z)|\Z)""", re.DOTALL)
+_HEREDOC = re.compile(r"""<<-?\s*+(['"]?)(\w++)\1([^\n]*+)(?:\n.*?(?:\n[^\S\n]*+\2(?=\n|\Z)|\Z)|\Z)""", re.DOTALL)
 _TOKEN = re.compile(
     r"""\d?>>?\|?&?|(?:[^\s'"|;&<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++|&>>?|<+|[|;&()\n]""", re.DOTALL
 )

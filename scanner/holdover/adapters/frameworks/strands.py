@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.frameworks.folders import store_above
-from holdover.adapters.frameworks.langgraph.approvals import _is_yes
 from holdover.adapters.frameworks.saved import Saved, at, call_block, check_version, result_block
 from holdover.decoding.embedded import from_base64
 from holdover.model import Approval, Checkpoint, Note, Record, Session
@@ -109,7 +109,7 @@ def _approvals(state: Any, prefix: str, saved: Saved, *, live: bool) -> Iterator
         # Ids come from the call's id and the interrupt's name, so two sessions may have the same one.
         approval = Approval(stage="requested", id=id, tool=tool, open=live and at(state, "activated") is True)
         if (answer := at(interrupt, "response")) is not None:
-            approval.stage = "granted" if _is_yes([answer]) else "refused"
+            approval.stage = "granted" if is_yes([answer]) else "refused"
         yield saved.approval(approval, f"{prefix}interrupt_state.interrupts[{id}]")
 
 

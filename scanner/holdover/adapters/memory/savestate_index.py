@@ -7,7 +7,7 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list
 from holdover.adapters.memories import stamp
 from holdover.adapters.memory.flat import key_label
 from holdover.model import LISTED, Note, Record, Session
-from holdover.provenance.principals import Names
+from holdover.policy.names import Names
 from holdover.reading import Reading
 from holdover.sources.file import File
 from holdover.times import parse_time

@@ -3,14 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from holdover.engine.hits import Hit
 from holdover.levels import rank
 from holdover.provenance.evidence import Evidence
-
-if TYPE_CHECKING:
-    from holdover.sealing.checking import Changed
+from holdover.provenance.seal_result import Changed
 
 _MOST_PLACES = 200
 _MESSAGES = {
@@ -25,7 +22,7 @@ _MESSAGES = {
 
 def _changes(rolled_back: bool, evidence: Evidence) -> Iterator[Hit]:
     groups: dict[tuple[str, str | None, str], list[Changed]] = defaultdict(list)
-    for change in evidence.seal.changes:
+    for change in evidence.seal.changes if evidence.seal else ():
         if (change.kind == "rolled back") == rolled_back:
             groups[change.store, change.session, change.kind].append(change)
     for (store, session, kind), changes in groups.items():

@@ -1,17 +1,11 @@
 """An investigation as one self-contained HTML file. It shares the scan report's styles, script and sections."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from typing import NamedTuple
 
 from holdover.investigation.output import story
 from holdover.investigation.results import Investigation, Relative
-from holdover.levels import SEVERITIES
-from holdover.output import wording
-from holdover.output.html import PAGE, _as_text, _csp_hash
-from holdover.resources import resource
+from holdover.output.html import render_page
 
 _MOST_ROWS, _MOST_HOPS = 8, 2  # the neighbourhood that is drawn; the lists hold the rest
 
@@ -33,22 +27,8 @@ class Arrow(NamedTuple):
 
 def render_html(found: Investigation) -> str:
     boxes, arrows = _neighbourhood(found)
-    templates = resource("reports/templates")
-    style = "".join((templates / name).read_text(encoding="utf-8") for name in ("report.css", "investigation.css"))
-    script = (templates / "report.js").read_text(encoding="utf-8")
-    options: dict[str, Any] = dict.fromkeys(("trim_blocks", "lstrip_blocks", "keep_trailing_newline"), True)
-    loader = FileSystemLoader(templates)
-    environment = Environment(loader=loader, autoescape=True, finalize=_as_text, undefined=StrictUndefined, **options)
-    environment.globals.update(wording=wording, story=story, page=PAGE)
-    severities = [finding.severity for finding in found.findings]
-    return environment.get_template("investigation.html").render(
-        report=found,
-        severities=[(severity, severities.count(severity)) for severity in reversed(SEVERITIES)],
-        boxes=boxes,
-        arrows=arrows,
-        inline={"style": Markup(style), "script": Markup(script)},
-        hashes={"style": _csp_hash(style), "script": _csp_hash(script)},
-    )
+    stylesheets = ["report.css", "investigation.css"]
+    return render_page("investigation.html", found, stylesheets, story=story, boxes=boxes, arrows=arrows)
 
 
 def _neighbourhood(found: Investigation) -> tuple[list[Box], list[Arrow]]:

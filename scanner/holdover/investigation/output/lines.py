@@ -7,8 +7,7 @@ import click
 
 from holdover.investigation.survey import Coverage
 from holdover.output import wording
-from holdover.output.text import _badge as badge
-from holdover.output.text import _fill as fill
+from holdover.output.text import badge, fill
 from holdover.report import Location, Report
 
 __all__ = ["MOST", "badge", "fill", "heading", "joined", "quote", "rest", "sentence", "unread", "where"]

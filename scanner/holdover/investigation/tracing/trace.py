@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import structs
 
-from holdover import api
+from holdover.arguments import Target, Targets, Time, as_time
 from holdover.errors import UsageError
 from holdover.investigation.survey import Coverage, Reader
 from holdover.investigation.tracing.marks import LONGEST, Salt, letters_of
@@ -15,7 +15,7 @@ from holdover.investigation.tracing.subjects import MarkMaker, Subject, load_sub
 from holdover.model import Fact, Status
 from holdover.pipeline.running import Progress
 from holdover.policy import Policy
-from holdover.provenance.principals import Names
+from holdover.policy.names import Names
 from holdover.report import EXIT_CODES, Location, Verdict
 from holdover.times import format_time
 
@@ -43,15 +43,15 @@ class Trace(Coverage, kw_only=True):
 
 
 def trace(
-    targets: api.Targets = None,
+    targets: Targets = None,
     *,
     text: str | None = None,
     principal: str | None = None,
-    from_file: api.Target | None = None,
-    save: api.Target | None = None,
+    from_file: Target | None = None,
+    save: Target | None = None,
     excerpts: bool = False,
-    policy: Policy | api.Target | None = None,
-    now: api.Time = None,
+    policy: Policy | Target | None = None,
+    now: Time = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Trace:
@@ -59,7 +59,7 @@ def trace(
     if [text, principal, from_file].count(None) != 2:
         raise UsageError("Say what to trace, with exactly one of --text, --principal and --from.")
     targets = targets if targets is None or isinstance(targets, str | os.PathLike) else list(targets)
-    now = api.as_time(now)
+    now = as_time(now)
     reader = Reader(policy, now, jobs, progress)
     subject = load_subject(Path(from_file)) if from_file else _subject(text, principal, reader, targets, now)
     seeker = Seeker(subject)
@@ -89,7 +89,7 @@ def trace(
     )
 
 
-def _subject(text: str | None, principal: str | None, reader: Reader, targets: api.Targets, now: float) -> Subject:
+def _subject(text: str | None, principal: str | None, reader: Reader, targets: Targets, now: float) -> Subject:
     subject = Subject(holdover_trace=1, saved=format_time(now), salt=os.urandom(16), principal=None, marks=[])
     salt = Salt(subject.salt)
     if principal is None:

@@ -7,7 +7,7 @@ from typing import Any
 
 ENCRYPTED = "some fields were encrypted by the client, and cannot be read"
 
-_FIRST_ID = re.compile(rb'\s*\[?\s*\{\s*"_id"\s*:\s*\{\s*"\$oid"')
+_FIRST_ID = re.compile(rb'\s*+\[?\s*+\{\s*"_id"\s*:\s*\{\s*"\$oid"')
 _TYPED_VALUE = re.compile(rb'\{\s*"\$(?:oid|date|binary|number[A-Z]\w+)"\s*:')
 _CHECKPOINTS = re.compile(r"((?:.*[./\\])?)checkpoints((?:_aio)?\.\w+)")
 

@@ -15,7 +15,7 @@ from holdover.times import parse_time
 _PER_SESSION = ("file-history", "session-env", "debug")
 # Real front matter often has unquoted colons, so it is not parsed as YAML.
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t\r]*\n(.*?)\n---", re.DOTALL)
-_STAMP = re.compile(r"""^\s*(originSessionId|modified):[ \t]*["']?([^"'\s]+)""", re.MULTILINE)
+_STAMP = re.compile(r"""^[ \t]*+(originSessionId|modified):[ \t]*["']?([^"'\s]+)""", re.MULTILINE)
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

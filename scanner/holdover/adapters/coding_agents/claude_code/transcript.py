@@ -10,6 +10,7 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, store
 from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
 from holdover.adapters.coding_agents.state_folders import join_state_folder, local_session, local_session_key
 from holdover.adapters.messages import message_records
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Call, Note, Origin, Record, Session
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -18,6 +19,11 @@ from holdover.times import parse_time
 _SHELL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _FILE_ATTACHMENTS = ("file", "edited_text_file", "nested_memory")
+_TYPES = frozenset(
+    "user assistant system attachment progress summary file-history-snapshot queue-operation last-prompt mode "
+    "permission-mode custom-title ai-title agent-name pr-link frame-link relocated worktree-state bridge-session "
+    "continued-in atis-latch started result".split()
+)
 _COPY_IDS = 3
 _LONG_LINE = 1024
 
@@ -112,6 +118,12 @@ class _Transcript:
             self._lineage(session, fields, records[0])
         if as_text(fields.get("parentUuid")) not in self._uuids and len(self._uuids) > 1:
             records[0].notes = (Note("damaged", "a line's parent is missing"),)
+        if "type" in fields and as_text(fields["type"]) not in _TYPES:
+            # New kinds of bookkeeping arrive often. Only a new kind of message could hide a flow.
+            if "message" in fields:
+                report_unknown_kind(self._reading)
+            else:
+                records[0].notes += (Note("unknown-record"),)
         self._uuids.add(uuid)
         return records
 

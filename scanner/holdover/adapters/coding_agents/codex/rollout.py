@@ -9,8 +9,8 @@ from holdover.adapters.coding_agents.codex.items import tool_item
 from holdover.adapters.coding_agents.codex.layout import LAYOUT, rule_link
 from holdover.adapters.coding_agents.conversation import called, included, placed, returned, said
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
-from holdover.adapters.frameworks.unknown import report_unknown_kind
 from holdover.adapters.messages import message_records
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Approval, Call, Origin, Record
 from holdover.reading import Reading
 from holdover.sources.file import File

@@ -8,7 +8,7 @@ from holdover.adapters.coding_agents.conversation import called, placed, returne
 from holdover.adapters.coding_agents.cursor.layout import EDITOR
 from holdover.adapters.coding_agents.cursor.settings import composer_grants
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
-from holdover.adapters.frameworks.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Record, Session
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.database import Database

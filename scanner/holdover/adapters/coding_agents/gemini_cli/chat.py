@@ -11,7 +11,7 @@ from holdover.adapters.coding_agents.conversation import Repeats, called, placed
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
-from holdover.adapters.frameworks.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Origin, Record
 from holdover.reading import Reading
 from holdover.sources.file import File

@@ -129,9 +129,7 @@ class _History:
                 audience="unknown",
                 value=content,
                 text=new,
-                notes=(Note("misplaced", f"branch, `{source}`, which is less trusted than `{branch}`"),)
-                if source
-                else (),
+                notes=(Note("promoted", f"`{source}` to `{branch}`"),) if source else (),
             )
 
     def _content(self, id: ObjectID) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 from holdover.adapters.base import as_dict, as_list, as_text, parsed
 from holdover.adapters.coding_agents.conversation import called, placed, returned, said
 from holdover.adapters.coding_agents.openclaw.people import People
-from holdover.adapters.frameworks.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Record, Session
 from holdover.reading import ALL_BUT_SECRETS, Reading, first_named
 from holdover.times import parse_time

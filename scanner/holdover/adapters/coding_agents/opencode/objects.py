@@ -6,7 +6,7 @@ from holdover.adapters.base import as_dict, as_list, as_text
 from holdover.adapters.coding_agents.conversation import called, returned, said
 from holdover.adapters.coding_agents.opencode.settings import rule_grants
 from holdover.adapters.coding_agents.state_folders import Layout, local_session_key
-from holdover.adapters.frameworks.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Origin, Record, Session
 from holdover.reading import Reading
 

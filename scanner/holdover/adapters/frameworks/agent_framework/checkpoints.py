@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.frameworks.agent_framework.messages import RESPONSE, approvals, standing_grants, translate
 from holdover.adapters.frameworks.folders import folder_index, json_object, store_above
-from holdover.adapters.frameworks.langgraph.approvals import _is_yes
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.decoding.embedded import from_base64
 from holdover.decoding.partial import PartlyRead
@@ -93,7 +93,7 @@ def _approvals(checkpoint: dict[str, Any], in_flight: list[Any]) -> Iterator[App
             if at(answer, "type") == RESPONSE:
                 yield from approvals([at(request, "data"), answer])
             else:
-                yield Approval(stage="granted" if _is_yes([answer]) else "refused", id=str(at(request, "_request_id")))
+                yield Approval(stage="granted" if is_yes([answer]) else "refused", id=str(at(request, "_request_id")))
     for executor in as_dict(at(checkpoint, "state", "_executor_state")).values():
         yield from standing_grants(at(executor, "agent_session", "state"))
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.frameworks.crewai.tasks import task_records
 from holdover.adapters.frameworks.folders import folder_index, folder_name, json_object, store_above
-from holdover.adapters.frameworks.langgraph.approvals import _is_yes
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.model import Approval, Checkpoint, Record
 from holdover.reading import Reading
@@ -96,7 +96,7 @@ def _run_records(run: dict[str, Any], selector: str, saved: Saved, *, live: bool
     if outputs := run.get("checkpoint_method_outputs"):
         yield saved.text(outputs, f"{selector}.checkpoint_method_outputs", "unknown")
     for answer in as_list(run.get("human_feedback_history")):
-        method, granted = as_text(at(answer, "method_name")), _is_yes([at(answer, "outcome") or at(answer, "feedback")])
+        method, granted = as_text(at(answer, "method_name")), is_yes([at(answer, "outcome") or at(answer, "feedback")])
         approval = Approval(stage="granted" if granted else "refused", id=method or "feedback", tool=method, open=False)
         yield saved.approval(approval, f"{selector}.human_feedback_history")
     yield saved.rest(dict(run), selector)

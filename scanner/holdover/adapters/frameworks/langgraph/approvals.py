@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import as_dict, as_list, as_text
 from holdover.adapters.frameworks.langgraph.thread import Step, Thread, Write
 from holdover.adapters.frameworks.langgraph.values import split_list, unpacked
@@ -12,7 +13,6 @@ from holdover.decoding.values import ARGS, leaves
 from holdover.model import Approval, Record
 from holdover.times import parse_time
 
-_YES = re.compile(r"(y|yes|ok|okay|true|go|allow|proceed|continue|(approve|confirm|accept|grant)\w*)\b", re.IGNORECASE)
 _TOOL_KEYS = ("name", "tool", "tool_name", "action")
 
 
@@ -38,7 +38,7 @@ def approvals(
             detail.expires = parse_time(as_dict(question).get("expires_at"))
             if "__resume__" in channels:
                 answer = as_list(unpacked(channels["__resume__"]))[-1:]
-                detail.stage = "granted" if _is_yes(answer) else "refused"
+                detail.stage = "granted" if is_yes(answer) else "refused"
                 if child and child.id == last.id and not paused_again and detail.stage == "granted":
                     detail.open = _has_work_left(last, writes.get(last.id, []))
                     detail.changed = detail.open and _arguments_changed(question, answer, last)
@@ -67,17 +67,6 @@ def _tool(question: Any) -> str | None:
     request = _requests(question)[0]
     name = next((as_text(request[key]) for key in _TOOL_KEYS if key in request), None)
     return name if name and re.fullmatch(r"[\w.:-]{1,64}", name) else None
-
-
-def _is_yes(answer: Any) -> bool:
-    """An answer is whatever the application sent, so this goes by its words."""
-    for path, value in leaves(answer):
-        key = str(path[-1]) if path else ""
-        if isinstance(value, bool) and (key.isdigit() or _YES.match(key.removeprefix("is_"))):
-            return value
-        if isinstance(value, str) and (_YES.match(value.strip()) or (key, value) == ("type", "edit")):
-            return True
-    return False
 
 
 def _has_work_left(last: Step, writes: list[Write]) -> bool:

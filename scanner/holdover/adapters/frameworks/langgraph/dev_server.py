@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.frameworks.folders import neighbour, store_above
-from holdover.adapters.frameworks.langgraph.approvals import _is_yes
 from holdover.adapters.frameworks.langgraph.dev_pickles import entries, seconds, unpickled, uuid_text
 from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
 from holdover.adapters.frameworks.langgraph.store import item_record
@@ -97,7 +97,7 @@ def _operations(tables: dict[Any, Any], _: File, reading: Reading) -> Iterator[R
             session = reading.session(uuid_text(row["thread_id"]))
             saved = Saved(session, reading, fields=config, written=seconds(row.get("updated_at")))
             answer = at(row, "kwargs", "command", "resume")
-            if as_text(row.get("status")) == "pending" and _is_yes([answer]):
+            if as_text(row.get("status")) == "pending" and is_yes([answer]):
                 yield saved.approval(Approval(stage="granted", id=id), f"runs[{id}].kwargs.command.resume")
             yield saved.rest(row, f"{table}[{id}]")
         rows.clear()

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, parsed
-from holdover.adapters.frameworks.langgraph.approvals import _is_yes
 from holdover.adapters.frameworks.llamaindex.messages import translate
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.adapters.memories import SESSION_FIELDS
@@ -66,7 +66,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             if _ASKS_A_PERSON.search(str(at(waiter, "waiting_for_event"))):
                 approval = Approval(stage="requested", id=str(waiter.get("waiter_id")))
                 if answer := waiter.get("resolved_event"):
-                    approval.stage = "granted" if _is_yes(at(answer, "value")) else "refused"
+                    approval.stage = "granted" if is_yes(at(answer, "value")) else "refused"
                 yield saved.approval(approval, f"workers.{step}.collected_waiters")
     yield from saved.messages_in(context["workers"], "workers")
     yield saved.rest(context)

@@ -1,0 +1,35 @@
+"""The arguments that the library's functions share, as people give them."""
+
+import os
+import time
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from holdover.errors import UsageError
+from holdover.policy import Policy, load_policy
+from holdover.times import parse_time
+
+Target = str | os.PathLike[str]
+Targets = Target | Iterable[Target] | None
+Time = datetime | str | float | None
+
+
+def as_policy(policy: Policy | Target | None) -> Policy:
+    return Policy() if policy is None else policy if isinstance(policy, Policy) else load_policy(Path(policy))
+
+
+def as_targets(targets: Targets, policy: Policy, *, agents: bool = False) -> list[str]:
+    given = [targets] if isinstance(targets, str | os.PathLike) else list(targets or ())
+    if agents:
+        from holdover.sources.agent_folders import agent_folders
+
+        return [os.fspath(target) for target in (*(given or policy.resolved_targets()), *agent_folders())]
+    return [os.fspath(target) for target in given] or policy.resolved_targets() or ["."]
+
+
+def as_time(now: Time) -> float:
+    seconds = time.time() if now is None else parse_time(now)
+    if seconds is None:
+        raise UsageError(f"`{now}` is not a time. Write it like 2027-01-02T10:00:00Z.")
+    return seconds

@@ -1,0 +1,104 @@
+"""Reads targets into evidence, for a scan and for every other command."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from holdover.engine.conditions import text_patterns
+from holdover.engine.needs import FLOWS
+from holdover.engine.rules import Rule
+from holdover.engine.verdict import Collected, Criteria
+from holdover.pipeline.job import Job, Tap
+from holdover.pipeline.processes import Processes
+from holdover.pipeline.running import Progress, read_all, read_changed
+from holdover.policy import Policy
+from holdover.provenance.evidence import Evidence
+from holdover.provenance.merging import merge
+from holdover.secrets import SecretScanner
+from holdover.sources.discovery import discover, shown
+from holdover.summary import Summary
+
+if TYPE_CHECKING:
+    from holdover.provenance.flows import Join
+
+
+def collect(
+    targets: Sequence[str],
+    policy: Policy,
+    criteria: Criteria,
+    now: float,
+    *,
+    taps: dict[str, Tap] | None = None,
+    only: str | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    cache: Path | None = None,
+    scheduler: str | None = None,
+) -> Collected:
+    """Read the targets, as deeply as the selected rules need."""
+    found = discover(targets, policy)
+    if cache:
+        found.entries = [entry for entry in found.entries if not entry.local.startswith(f"{cache.resolve()}{os.sep}")]
+    with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
+        job = job_for(criteria, policy, Path(scratch))
+        job.taps, job.only = taps or {}, only
+        scanner = _scanner_for(job)
+        workers = Processes(job, scanner, jobs)
+        if scheduler:
+            from holdover.pipeline.cluster import Cluster
+
+            with Cluster(scheduler, job) as cluster:
+                summaries = cluster.read_all(found, progress)
+                evidence = link(summaries, job, now, cluster.join)
+        else:
+            if cache and not taps:  # what a tap takes may be stored text
+                from holdover.pipeline.cache import Cache
+
+                summaries = read_changed(found, job, workers, progress, Cache(cache, targets, job))
+            else:
+                summaries = read_all(found, job, workers, progress)
+            evidence = link(summaries, job, now, threads=workers.count)
+    return Collected(
+        evidence=evidence,
+        scanner=scanner,
+        targets=sorted({shown(target) for target in targets}),
+        gaps=found.gaps + [gap for summary in summaries for gap in summary.gaps],
+        skipped=sum((summary.skipped for summary in summaries), Counter(found.skipped)),
+    )
+
+
+def _scanner_for(job: Job) -> SecretScanner:
+    """Hyperscan compiles without the interpreter's lock, so the other imports can go on meanwhile."""
+    with ThreadPoolExecutor(1) as background:
+        scanner = background.submit(SecretScanner, job.secret_patterns)
+        if job.flows:
+            import_module("holdover.pipeline.marking")
+        return scanner.result()
+
+
+def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:
+    selected: list[Rule] = criteria.selected
+    return Job(
+        policy=policy,
+        scratch=scratch,
+        secret_patterns={rule.id: rule.secret for rule in criteria.rules if rule.secret},
+        text_patterns=sorted({pattern for rule in selected for pattern in text_patterns(rule.when or {})}),
+        secrets_only=all(rule.secret for rule in selected),
+        flows=any(FLOWS in rule.needs for rule in selected),
+    )
+
+
+def link(
+    summaries: Sequence[Summary], job: Job, now: float, joining: "Join | None" = None, threads: int = 1
+) -> Evidence:
+    evidence = merge(summaries, job.policy, now)
+    if job.flows and evidence.sessions:
+        from holdover.provenance.flows import find_flows, local_join
+
+        evidence.flows = find_flows(summaries, evidence, joining or local_join(summaries, threads))
+    return evidence
