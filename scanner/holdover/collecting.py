@@ -14,13 +14,14 @@ from holdover.engine.needs import FLOWS
 from holdover.engine.rules import Rule
 from holdover.engine.verdict import Collected, Criteria
 from holdover.pipeline.job import Job, Tap
+from holdover.pipeline.planning import LARGE
 from holdover.pipeline.processes import Processes
 from holdover.pipeline.running import Progress, read_all, read_changed
 from holdover.policy import Policy
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.merging import merge
 from holdover.secrets import SecretScanner
-from holdover.sources.discovery import discover, shown
+from holdover.sources.discovery import Discovery, discover, shown
 from holdover.summary import Summary
 
 if TYPE_CHECKING:
@@ -41,13 +42,12 @@ def collect(
     scheduler: str | None = None,
 ) -> Collected:
     """Read the targets, as deeply as the selected rules need."""
-    found = discover(targets, policy)
-    if cache:
-        found.entries = [entry for entry in found.entries if not entry.local.startswith(f"{cache.resolve()}{os.sep}")]
     with tempfile.TemporaryDirectory(prefix="holdover-") as scratch:
         job = job_for(criteria, policy, Path(scratch))
         job.taps, job.only = taps or {}, only
-        scanner = _scanner_for(job)
+        scanner, found = _prepare(job, targets)
+        if cache:
+            found.entries = [one for one in found.entries if not one.local.startswith(f"{cache.resolve()}{os.sep}")]
         workers = Processes(job, scanner, jobs)
         if scheduler:
             from holdover.pipeline.cluster import Cluster
@@ -72,13 +72,16 @@ def collect(
     )
 
 
-def _scanner_for(job: Job) -> SecretScanner:
-    """Hyperscan compiles without the interpreter's lock, so the other imports can go on meanwhile."""
+def _prepare(job: Job, targets: Sequence[str]) -> tuple[SecretScanner, Discovery]:
+    """Hyperscan compiles without the interpreter's lock, so the files are listed and modules loaded meanwhile."""
     with ThreadPoolExecutor(1) as background:
         scanner = background.submit(SecretScanner, job.secret_patterns)
+        found = discover(targets, job.policy)
         if job.flows:
             import_module("holdover.pipeline.marking")
-        return scanner.result()
+        if sum(entry.size for entry in found.entries) > LARGE:
+            import_module("concurrent.futures.process")
+        return scanner.result(), found
 
 
 def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:

@@ -14,11 +14,13 @@ from holdover.errors import LimitReached, Unreadable
 from holdover.secrets import fields
 from holdover.secrets.matcher import Hit, Matcher
 from holdover.secrets.overlaps import best
-from holdover.secrets.prefilter import BINARY, RUNS
+from holdover.secrets.prefilter import BINARY, FIELD, RUNS
 from holdover.secrets.structure import Pairs, SecretName, children
 
 _JSON_START = re.compile(rb'\s*[\[{]\s*["\[{]')
 _LONGEST_FIELD = 4096
+_LONG_TEXT = 4096
+_NEARBY = 200  # bytes, for a value on the line after its name
 
 
 class Search:
@@ -101,6 +103,10 @@ class Search:
             return error.partial if isinstance(error, PartlyRead) else None, False
 
     def _in_text(self, text: bytes, signals: dict[str, list[int]], depth: int) -> list[Hit]:
+        if len(text) > _LONG_TEXT and signals.keys() == {FIELD}:
+            spans = _lines_around(text, signals[FIELD])
+            if 2 * sum(end - start for start, end in spans) < len(text):
+                return [hit for start, end in spans for hit in self._in_span(text, start, end, depth)]
         # A backslash may be an escape or just a backslash, so both readings are searched.
         hits = list(self._matcher.in_text(text, signals))
         if any(mark in text for mark in b"\\%\x1b") and (unescaped := embedded.Unescaped(text)).changed:
@@ -111,6 +117,12 @@ class Search:
         elif RUNS in signals:
             for payload in embedded.encoded_runs(text):
                 hits += self._within(payload, payload.data, depth)
+        return hits
+
+    def _in_span(self, text: bytes, start: int, end: int, depth: int) -> list[Hit]:
+        hits = self.in_bytes(text[start:end], depth, parse_json=False, binary=False)
+        for hit in hits:
+            hit.start, hit.end = hit.start + start, hit.end + start
         return hits
 
     def _give_up(self, error: Unreadable) -> None:
@@ -134,3 +146,17 @@ class Search:
     def _note(self, reason: str) -> None:
         if reason not in self.unread:
             self.unread.append(reason)
+
+
+def _lines_around(text: bytes, offsets: list[int]) -> list[tuple[int, int]]:
+    """A source file often has nothing but a credential's name or two, and only the lines there need a closer look."""
+    spans: list[tuple[int, int]] = []
+    for offset in sorted(offsets):
+        done = spans[-1][1] if spans else 0
+        if offset + _NEARBY > done:
+            start = max(text.rfind(b"\n", done, max(offset - _NEARBY, 0)) + 1, done)
+            end = text.find(b"\n", offset + _NEARBY) + 1 or len(text)
+            spans.append((spans.pop()[0] if spans and start == done else start, end))
+            if end == len(text):
+                break
+    return spans
