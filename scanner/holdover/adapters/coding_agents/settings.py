@@ -1,5 +1,6 @@
 """What all agents' settings files have in common: their syntaxes, and the permissions saved in them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,8 @@ from holdover.adapters.base import as_dict
 from holdover.model import Approval, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
+
+PERMISSION_RULE = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)  # `Tool` or `Tool(argument)`
 
 
 def settings_record(file: File, reading: Reading) -> Record:

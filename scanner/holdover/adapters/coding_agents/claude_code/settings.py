@@ -6,12 +6,11 @@ from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.hooks import hook_records, server_records
-from holdover.adapters.coding_agents.settings import grant, prompts_off, settings_record
+from holdover.adapters.coding_agents.settings import PERMISSION_RULE, grant, prompts_off, settings_record
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
 
-_RULE = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
 _SHELLS = ("Bash", "PowerShell")
 _READ_ONLY = ("Read", "Glob", "Grep", "LS", "WebSearch", "TodoWrite", "Task", "Agent", "Skill")
 _COMMAND_KEYS = (
@@ -67,7 +66,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
 
 def _grants(selector: str, rules: Any, overruled: list[Any]) -> Iterator[Record]:
     for index, rule in enumerate(as_list(rules)):
-        match = _RULE.fullmatch(rule.strip()) if isinstance(rule, str) else None
+        match = PERMISSION_RULE.fullmatch(rule.strip()) if isinstance(rule, str) else None
         if not match or rule in overruled or match[1] in overruled:
             continue
         tool, argument = match[1], re.sub(r":\*$", " *", match[2] or "*")

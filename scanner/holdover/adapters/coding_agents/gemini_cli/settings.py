@@ -1,7 +1,6 @@
 """Gemini CLI's settings, policies, trusted folders and logins. No permission has a time or author but the file's."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT
 from holdover.adapters.coding_agents.hooks import hook_records, server_records
 from holdover.adapters.coding_agents.settings import (
+    PERMISSION_RULE,
     grant,
     json5_settings,
     prompts_off,
@@ -22,7 +22,6 @@ from holdover.sources.file import File
 
 _SHELL = "run_shell_command"
 _READ_ONLY = ("read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search")
-_ALLOWED = re.compile(r"([^()\s]+)(?:\((.*)\))?", re.DOTALL)
 _LOGINS = ("oauth_creds.json", "mcp-oauth-tokens.json", "gemini-credentials.json")
 
 
@@ -72,7 +71,7 @@ def _settings(settings: dict[str, Any]) -> Iterator[Record]:
     tools = as_dict(settings.get("tools"))
     for selector, allowed in (("tools.allowed", tools.get("allowed")), ("allowedTools", settings.get("allowedTools"))):
         for index, rule in enumerate(as_list(allowed)):
-            if match := _ALLOWED.fullmatch(str(rule).strip()):
+            if match := PERMISSION_RULE.fullmatch(str(rule).strip()):
                 yield _grant(f"{selector}[{index}]", _SHELL if match[1] == "ShellTool" else match[1], match[2])
     if as_dict(settings.get("general")).get("defaultApprovalMode") == "yolo":
         yield prompts_off("general.defaultApprovalMode")
