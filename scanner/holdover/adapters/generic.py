@@ -100,3 +100,16 @@ def raw_records(file: File, start: int = 0) -> Iterator[Record]:
                 kept = data[-_OVERLAP:]
                 kept = kept[kept.find(b"\n") + 1 :]
                 line += data.count(b"\n") - kept.count(b"\n")
+
+
+def unattributed(reading: Reading) -> None:
+    """The encoding is known, but not that it holds agent state."""
+    reading.container.attributed = False
+
+
+def leftover_bytes(file: File, reading: Reading) -> Iterator[Record]:
+    """A file whose records are read elsewhere. As residue, a token that framing spoiled is not a second secret."""
+    unattributed(reading)
+    reading.container.format = "files"
+    for record in raw_records(file):
+        yield Record(kind="data", status="residue", audience="unknown", value=record.value)

@@ -1,6 +1,5 @@
 """A coding agent's state folder: many files, but one store with one principal."""
 
-import os
 import posixpath
 import re
 from collections.abc import Sequence
@@ -8,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from holdover.adapters.folders import folder_above
 from holdover.model import Session
 from holdover.reading import Reading
-from holdover.sources.file import File
 
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _NOTHING = "(?!)"
@@ -49,16 +48,6 @@ class Layout(Struct, frozen=True, kw_only=True):
         return folder is not None and any(any(folder.glob(sign)) for sign in self.signs)
 
 
-def neighbour(folder: Path | None, name: str, reading: Reading) -> File | None:
-    """Another file of the same store. No link or stored name may lead out of `folder`."""
-    reading.container.self_contained = False
-    if folder is None or "\0" in name:
-        return None
-    path = folder / name
-    inside = os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve())  # noqa: PTH113 (never raises)
-    return File(path, str(path)) if inside else None
-
-
 def _above(local: Path | None, depth: int) -> Path | None:
     return local.parents[depth - 1] if local and depth <= len(local.parents) else None
 
@@ -70,7 +59,7 @@ def join_state_folder(below: Sequence[str] | None, reading: Reading) -> None:
 
 
 def state_folder(below: Sequence[str], reading: Reading) -> str:
-    return posixpath.normpath(posixpath.join(reading.container.path, *[".."] * len(below)))
+    return folder_above(reading.container.path, len(below))
 
 
 def local_session(id: str, reading: Reading) -> Session:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
-from holdover.adapters.frameworks.folders import folder_name
+from holdover.adapters.folders import folder_name
 from holdover.adapters.frameworks.local_times import local_time
 from holdover.adapters.frameworks.saved import Saved, at, call_block, result_block, taken
 from holdover.adapters.memories import SESSION_FIELDS, memory_record

@@ -6,7 +6,7 @@ from typing import Any
 
 from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
-from holdover.adapters.frameworks.folders import store_above
+from holdover.adapters.folders import store_above
 from holdover.adapters.frameworks.saved import Saved, at, call_block, check_version, result_block
 from holdover.decoding.embedded import from_base64
 from holdover.model import Approval, Checkpoint, Note, Record, Session

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from holdover.adapters.base import as_dict, stored_json
-from holdover.adapters.memory.flat import key_label
+from holdover.adapters.keys import key_label
 from holdover.reading import Reading
 from holdover.sources.database import Database
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, parsed
+from holdover.adapters.folders import file_within, folder_above
+from holdover.adapters.keys import key_label
 from holdover.adapters.memories import stamp
-from holdover.adapters.memory.flat import key_label
-from holdover.adapters.memory.folders import file_within, folder_above
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle
 from holdover.decoding.values import CLASS

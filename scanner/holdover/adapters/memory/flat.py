@@ -1,13 +1,12 @@
 """What vector stores have in common: a memory is a flat set of fields, and one of them is its text."""
 
 from collections.abc import Iterable, Iterator
-from hashlib import blake2b
 from typing import Any
 
 from holdover.adapters.base import as_text
+from holdover.adapters.keys import digest
 from holdover.adapters.memories import memory_record
 from holdover.adapters.messages import ORIGINS
-from holdover.decoding.values import pack
 from holdover.model import Note, Origin, Record
 from holdover.reading import Reading
 from holdover.times import parse_time
@@ -22,17 +21,6 @@ def origin_of(role: object) -> Origin:
 
 def text_of(fields: dict[Any, Any]) -> str | None:
     return next((text for name in _TEXT_FIELDS if (text := as_text(fields.get(name)))), None)
-
-
-def digest(value: object, size: int = 8) -> str:
-    return blake2b(pack(value), digest_size=size).hexdigest()
-
-
-def key_label(key: object) -> str:
-    """A key, for a selector. A key can itself be stored text, and reports show none."""
-    text = str(key)
-    plain = isinstance(key, str | int) and len(text) <= 80 and " " not in text and text.isprintable()
-    return text if plain else f"#{digest(key)}"
 
 
 def flat_memory(reading: Reading, fields: dict[Any, Any], written: object, **place: Any) -> Record:

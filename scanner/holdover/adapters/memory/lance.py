@@ -8,16 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_text, parsed
+from holdover.adapters.folders import folder_above
+from holdover.adapters.generic import leftover_bytes
+from holdover.adapters.keys import digest, key_label
 from holdover.adapters.memories import declare_writer
-from holdover.adapters.memory.flat import (
-    LiveTexts,
-    digest,
-    flat_memory,
-    keep_differences,
-    key_label,
-    with_audiences,
-)
-from holdover.adapters.memory.folders import folder_above, leftover_bytes, missing_extra
+from holdover.adapters.memory.drivers import missing_extra
+from holdover.adapters.memory.flat import LiveTexts, flat_memory, keep_differences, with_audiences
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File

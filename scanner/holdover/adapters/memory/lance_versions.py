@@ -9,7 +9,8 @@ from typing import Any
 import lance
 import pyarrow
 
-from holdover.adapters.memory.folders import file_within, library_errors_as_gap
+from holdover.adapters.folders import file_within
+from holdover.adapters.memory.drivers import library_errors_as_gap
 from holdover.decoding.msgpack import decode_msgpack
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable

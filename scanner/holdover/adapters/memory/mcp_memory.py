@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, json_lines
-from holdover.adapters.memory.flat import digest
+from holdover.adapters.keys import digest
 from holdover.model import Note, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File

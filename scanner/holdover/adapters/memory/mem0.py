@@ -4,7 +4,8 @@ from hashlib import md5
 from typing import Any
 
 from holdover.adapters.base import as_list, as_text
-from holdover.adapters.memory.flat import digest, flat_memory, origin_of
+from holdover.adapters.keys import digest
+from holdover.adapters.memory.flat import flat_memory, origin_of
 from holdover.model import KEPT, REFERS, Note, Record
 from holdover.reading import Reading
 

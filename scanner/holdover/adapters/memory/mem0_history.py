@@ -6,8 +6,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from holdover.adapters.base import Claims, TableAdapter, has_columns
+from holdover.adapters.keys import key_label
 from holdover.adapters.memories import declare_writer, stamp
-from holdover.adapters.memory.flat import LiveTexts, key_label, origin_of
+from holdover.adapters.memory.flat import LiveTexts, origin_of
 from holdover.adapters.memory.mem0 import checksum, link_to
 from holdover.model import LISTED, Note, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading

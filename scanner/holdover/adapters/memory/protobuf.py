@@ -6,7 +6,9 @@ from typing import Any
 
 from holdover import limits
 from holdover.adapters.base import FileAdapter
-from holdover.adapters.memory.folders import file_within, missing_extra, unattributed
+from holdover.adapters.folders import file_within
+from holdover.adapters.generic import unattributed
+from holdover.adapters.memory.drivers import missing_extra
 from holdover.adapters.memory.protobuf_wire import decode_wire, wire_fields
 from holdover.decoding.embedded import plain_text
 from holdover.decoding.values import strings

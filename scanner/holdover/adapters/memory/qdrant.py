@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, has_columns
+from holdover.adapters.keys import key_label
 from holdover.adapters.memories import declare_writer
-from holdover.adapters.memory.flat import flat_memory, key_label, with_audiences
+from holdover.adapters.memory.flat import flat_memory, with_audiences
 from holdover.adapters.memory.mem0 import is_mem0, mem0_record
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle

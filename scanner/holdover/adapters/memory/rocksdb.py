@@ -8,15 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from holdover.adapters.base import FileAdapter
-from holdover.adapters.memory.flat import digest, key_label
-from holdover.adapters.memory.folders import (
-    file_within,
-    folder_above,
-    leftover_bytes,
-    library_errors_as_gap,
-    missing_extra,
-    unattributed,
-)
+from holdover.adapters.folders import file_within, folder_above
+from holdover.adapters.generic import leftover_bytes, unattributed
+from holdover.adapters.keys import digest, key_label
+from holdover.adapters.memory.drivers import library_errors_as_gap, missing_extra
 from holdover.adapters.memory.protobuf_wire import decode_wire
 from holdover.decoding.binary import decode_binary
 from holdover.decoding.embedded import plain_text

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, stored_json
+from holdover.adapters.folders import folder_above
+from holdover.adapters.keys import key_label
 from holdover.adapters.memories import stamp
-from holdover.adapters.memory.flat import key_label
-from holdover.adapters.memory.folders import folder_above
 from holdover.adapters.memory.savestate_archive import (
     DELTA,
     MANIFEST,

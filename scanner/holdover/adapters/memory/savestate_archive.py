@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from msgspec import Struct
 
 from holdover.adapters.base import as_dict, as_list, as_text, parsed
-from holdover.adapters.memory.folders import file_within
+from holdover.adapters.folders import file_within
 from holdover.decoding.compression import decompress
 from holdover.errors import Unreadable
 from holdover.sources.file import File

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list
+from holdover.adapters.keys import key_label
 from holdover.adapters.memories import stamp
-from holdover.adapters.memory.flat import key_label
 from holdover.model import LISTED, Note, Record, Session
 from holdover.policy.names import Names
 from holdover.reading import Reading

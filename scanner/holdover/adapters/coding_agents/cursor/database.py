@@ -7,7 +7,8 @@ from holdover.adapters.base import Claims, TableAdapter, as_dict, as_list, as_te
 from holdover.adapters.coding_agents.conversation import called, placed, returned, said
 from holdover.adapters.coding_agents.cursor.layout import EDITOR
 from holdover.adapters.coding_agents.cursor.settings import composer_grants
-from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.folders import neighbour
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Record, Session
 from holdover.reading import ALL_BUT_SECRETS, Reading

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from holdover.adapters.coding_agents.state_folders import UUID, Layout, neighbour
+from holdover.adapters.coding_agents.state_folders import UUID, Layout
+from holdover.adapters.folders import neighbour
 from holdover.reading import Reading
 from holdover.sources.file import File
 

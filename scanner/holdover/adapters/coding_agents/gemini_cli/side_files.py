@@ -9,7 +9,8 @@ from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.conversation import placed, said
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root, project_store
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
-from holdover.adapters.coding_agents.state_folders import local_session, local_session_key, neighbour
+from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.folders import neighbour
 from holdover.adapters.generic import raw_records
 from holdover.model import Checkpoint, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading

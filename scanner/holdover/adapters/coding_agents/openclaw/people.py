@@ -6,7 +6,7 @@ from pathlib import Path
 
 from holdover.adapters.base import as_dict, as_list
 from holdover.adapters.coding_agents.settings import json5_settings
-from holdover.adapters.coding_agents.state_folders import neighbour
+from holdover.adapters.folders import neighbour
 from holdover.model import Session
 from holdover.reading import Reading
 

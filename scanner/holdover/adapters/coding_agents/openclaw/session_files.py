@@ -8,7 +8,8 @@ from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
 from holdover.adapters.coding_agents.openclaw.events import Events
 from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
 from holdover.adapters.coding_agents.openclaw.people import People
-from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key, neighbour
+from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
+from holdover.adapters.folders import neighbour
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File

@@ -7,7 +7,8 @@ from typing import Any
 from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
 from holdover.adapters.coding_agents.conversation import placed
 from holdover.adapters.coding_agents.opencode.objects import LAYOUT, note_message, part_records, session_records
-from holdover.adapters.coding_agents.state_folders import local_session, neighbour
+from holdover.adapters.coding_agents.state_folders import local_session
+from holdover.adapters.folders import neighbour
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File

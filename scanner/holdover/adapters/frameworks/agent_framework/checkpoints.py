@@ -7,8 +7,8 @@ from typing import Any
 
 from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.folders import folder_index, json_object, store_above
 from holdover.adapters.frameworks.agent_framework.messages import RESPONSE, approvals, standing_grants, translate
-from holdover.adapters.frameworks.folders import folder_index, json_object, store_above
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.decoding.embedded import from_base64
 from holdover.decoding.partial import PartlyRead

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_list, json_lines
+from holdover.adapters.folders import folder_name, store_above
 from holdover.adapters.frameworks.agent_framework.messages import approvals, contents_of, standing_grants, translate
-from holdover.adapters.frameworks.folders import folder_name, store_above
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.decoding.msgpack import decode_msgpack

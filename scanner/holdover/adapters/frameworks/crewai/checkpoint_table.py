@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.folders import folder_name
 from holdover.adapters.frameworks.crewai.checkpoints import checkpoint_records, newest_holders
 from holdover.adapters.frameworks.crewai.jsonb import decode_jsonb
-from holdover.adapters.frameworks.folders import folder_name
 from holdover.errors import Unreadable
 from holdover.model import Checkpoint, Record
 from holdover.reading import Reading

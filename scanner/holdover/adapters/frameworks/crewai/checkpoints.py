@@ -6,8 +6,8 @@ from typing import Any
 
 from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.folders import folder_index, folder_name, json_object, store_above
 from holdover.adapters.frameworks.crewai.tasks import task_records
-from holdover.adapters.frameworks.folders import folder_index, folder_name, json_object, store_above
 from holdover.adapters.frameworks.saved import Saved, at, check_version
 from holdover.model import Approval, Checkpoint, Record
 from holdover.reading import Reading

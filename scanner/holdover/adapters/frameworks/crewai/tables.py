@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import structs
 
 from holdover.adapters.base import Claims, TableAdapter, as_dict, as_text, has_columns, stored_json
+from holdover.adapters.folders import folder_name
 from holdover.adapters.frameworks.crewai.tasks import task_records
-from holdover.adapters.frameworks.folders import folder_name
 from holdover.adapters.frameworks.saved import Saved, at
 from holdover.decoding.values import pack
 from holdover.model import Approval, Checkpoint, Note, Record

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from hashlib import blake2b
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_list, as_text, has_columns, parsed
 from holdover.adapters.frameworks.saved import at
+from holdover.adapters.keys import digest
 from holdover.adapters.messages import message_records, unwrapped
-from holdover.decoding.values import pack
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.database import Database
@@ -42,7 +41,7 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
             reading.container.records += 1
             reading.container.clear += 1
             # The key is stored text, so a digest of it names the row.
-            key = blake2b(pack([row["prompt"], row["llm"], row["idx"]]), digest_size=8).hexdigest()
+            key = digest([row["prompt"], row["llm"], row["idx"]])
             prompt, response = parsed(row["prompt"]), parsed(row["response"])
             reply = at(response, "kwargs", "message") or at(response, "kwargs", "text") or response
             messages = [*(as_list(prompt) or [prompt]), reply]

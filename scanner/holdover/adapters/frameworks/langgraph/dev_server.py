@@ -6,7 +6,7 @@ from typing import Any
 
 from holdover.adapters.answers import is_yes
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
-from holdover.adapters.frameworks.folders import neighbour, store_above
+from holdover.adapters.folders import neighbour, store_above
 from holdover.adapters.frameworks.langgraph.dev_pickles import entries, seconds, unpickled, uuid_text
 from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
 from holdover.adapters.frameworks.langgraph.store import item_record
@@ -33,7 +33,7 @@ def _authenticated(fields: Any) -> Any:
 
 def _beside(file: File, name: str, reading: Reading) -> dict[Any, Any]:
     try:
-        if other := neighbour(file, name, reading):
+        if other := neighbour(file.local.parent, name, reading):
             return unpickled(other)
         reading.gap(f"{name}, which holds part of each checkpoint, is not beside it")
     except (Unreadable, OSError):

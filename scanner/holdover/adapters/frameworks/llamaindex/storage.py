@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import FileAdapter, as_dict, parsed
-from holdover.adapters.frameworks.folders import json_object, neighbour, store_above
+from holdover.adapters.folders import json_object, neighbour, store_above
 from holdover.adapters.frameworks.llamaindex.messages import translate
 from holdover.adapters.frameworks.saved import Saved, at
 from holdover.adapters.memories import memory_record
@@ -43,7 +43,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
 
 def _indexed(file: File, reading: Reading) -> set[str] | None:
     """The ids that the indexes mention. None if vectors are kept elsewhere, for then they need mention none."""
-    if neighbour(file, "default__vector_store.json", reading) is None:
+    if neighbour(file.local.parent, "default__vector_store.json", reading) is None:
         return None
     indexes = as_dict(json_object(file.local.parent, "index_store.json").get("index_store/data"))
     return {*strings([parsed(at(index, "__data__")) for index in indexes.values()])} if indexes else None

@@ -1,17 +1,21 @@
-"""For frameworks that spread a session over several files."""
+"""For stores that are spread over several files."""
 
+import posixpath
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from holdover.adapters.memory.folders import file_within, folder_above
 from holdover.errors import Unreadable
 from holdover.reading import Reading
 from holdover.sources.file import File
 
 T = TypeVar("T")
+
+
+def folder_above(path: str, levels: int = 1) -> str:
+    return posixpath.normpath(posixpath.join(path, *[".."] * levels))
 
 
 def store_above(reading: Reading, levels: int = 1) -> str:
@@ -24,9 +28,19 @@ def folder_name(reading: Reading, levels: int = 1) -> str:
     return "/".join(reading.container.identity.split("/")[:-levels]) + "/"
 
 
-def neighbour(file: File, name: str, reading: Reading) -> File | None:
+def file_within(folder: Path, stored_name: str) -> Path | None:
+    """The regular file that a stored name stands for, unless the name or a link leads out of the folder."""
+    try:
+        path = (folder / stored_name).resolve()
+        return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+    except (OSError, RuntimeError, ValueError):
+        return None
+
+
+def neighbour(folder: Path | None, name: str, reading: Reading) -> File | None:
+    """Another file of the same store. What is read from it cannot be cached with this one."""
     reading.container.self_contained = False
-    path = file_within(file.local.parent, name)
+    path = file_within(folder, name) if folder else None
     return File(path, name) if path else None
 
 

@@ -1,0 +1,24 @@
+"""For stores that only an optional native driver can read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from holdover.errors import Unreadable
+from holdover.reading import Reading
+
+
+@contextmanager
+def library_errors_as_gap(reading: Reading, reason: str, selector: str | None = None) -> Iterator[None]:
+    """The native drivers raise plain Exceptions that may quote data, and panics, which are no Exception at all."""
+    try:
+        yield
+    except Unreadable as error:
+        reading.gap(str(error), selector)
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        reading.gap(reason, selector)
+
+
+def missing_extra(what: str, extra: str) -> Unreadable:
+    return Unreadable(f"reading {what} needs the `{extra}` extra: run `pip install '.[{extra}]'` in a checkout")
