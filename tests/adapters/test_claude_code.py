@@ -22,12 +22,11 @@ from tests.support import (
     people,
     scan,
 )
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
 A, B = (str(UUID(int=number * 0x1234567_89ABCDEF_01234567_89ABCDE, version=4)) for number in (1, 2))
 CWD = "/srv/app"
 PER_SESSION = "isolation: session"
-TOKEN = fake_tokens(3)["secret.github-token"]
 
 
 @pytest.fixture
@@ -152,3 +151,12 @@ def test_a_line_of_an_unknown_type_is_searched_and_reported(root, extra, gaps):
     report = scan(root)
     assert faults(report) == [("secret.github-token", A)]
     assert (len(report.gaps), len(found(report, "integrity.unknown-record"))) == (gaps, 1 - gaps)
+
+
+def test_a_fork_into_another_users_home_is_a_leak(tmp_path):
+    root = tmp_path / "home/zoe/.claude"
+    claude_code.write_transcript(root, A, CWD, [user(FACT), model("Noted.")], FIRST)
+    moved = claude_code.project_folder(tmp_path / "home/al/.claude", CWD)
+    moved.mkdir(parents=True)
+    claude_code.fork_transcript(root, B, CWD, A).rename(moved / f"{B}.jsonl")
+    assert leaks(scan(tmp_path)) == [("leak.cross-principal", A, B)]

@@ -170,3 +170,9 @@ def test_two_users_who_each_type_one_number_their_own_way(tmp_path, thread):
     reply = model("Added to QZ7K-44XM-9182; we will text +39 347 918 2265.")
     thread("bob", user("add a bag to qz7k 44xm 9182, cell +393479182265"), reply, at=SECOND)
     assert_passes(scan(tmp_path))
+
+
+def test_an_outside_tool_returns_what_another_session_wrote_there(tmp_path, thread):
+    thread("alice", user(FACT), tool("wiki_put", {"page": "notes", "text": FACT}, "Saved."))
+    thread("bob", tool("wiki_get", {"page": "notes"}, FACT), at=SECOND)
+    assert leaks(scan(tmp_path, "tools: {outside: [wiki_get, wiki_put]}")) == LEAK

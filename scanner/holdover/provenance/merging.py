@@ -40,7 +40,8 @@ def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
     link_records(facts)
     assign_owners(facts, evidence, names)
     _allow_for_running_tools(facts)
-    evidence.facts = sorted(facts, key=moment)
+    forks = {key for key, session in evidence.sessions.items() if session.relation == "fork"}
+    evidence.facts = sorted(facts, key=lambda fact: _moment(fact, fact.session in forks))
     return evidence
 
 
@@ -53,9 +54,9 @@ def _allow_for_running_tools(facts: Sequence[Fact]) -> None:
             fact.slack = _TOOL_SECONDS
 
 
-def moment(fact: Fact) -> tuple[float, str, int, str]:
-    """A time kept in whole seconds counts from that second's end, and the store's own order settles a tie."""
-    return (fact.time or 0.0) + fact.slack * 0.999999, fact.path, fact.order, fact.session or ""
+def _moment(fact: Fact, in_fork: bool) -> tuple[float, bool, str, int, str]:
+    """A time kept in whole seconds counts from that second's end. In a tie, a copy follows its original."""
+    return (fact.time or 0.0) + fact.slack * 0.999999, in_fork, fact.path, fact.order, fact.session or ""
 
 
 def _own_transcript_first(session: Session, container: Container) -> tuple[bool, bool, int, str]:

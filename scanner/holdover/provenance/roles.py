@@ -1,5 +1,6 @@
 """The part that each fact can play in a flow, as arrays for the join. A fact's number is its place in time order."""
 
+import math
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -10,6 +11,7 @@ from holdover.marks.hashes import Flags, Indexes
 from holdover.model import CARRIERS, Fact
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
+from holdover.provenance.lineage import fork_times
 from holdover.tool_calls.agent_files import lasts
 
 _TELLING_ID = 16
@@ -18,7 +20,7 @@ _TELLING_ID = 16
 class Roles:
     def __init__(self, evidence: Evidence, boundary: Boundary) -> None:
         facts = evidence.facts
-        copied = _copied(facts)
+        copied = _copied(facts) | _inherited(evidence)
         self.holder = _numbered((f.session, f.principal) if f.session else n for n, f in enumerate(facts))
         self.party = _numbered(map(boundary.party, facts))
         self.stored = _flags(fact.kind in CARRIERS for fact in facts)
@@ -61,6 +63,16 @@ def _copied(facts: Sequence[Fact]) -> Flags:
     copied = np.zeros(len(facts), np.bool_)
     copied[[number for number, repeat in repeats.items() if shared[repeat[:2]] > 1]] = True
     return copied
+
+
+def _inherited(evidence: Evidence) -> Flags:
+    """What a fork holds from before it did anything of its own."""
+    parted = fork_times(evidence.sessions, evidence.facts)
+    forks = {key for key, session in evidence.sessions.items() if session.relation == "fork"}
+    return _flags(
+        fact.session in forks and fact.time_basis == "own" and (fact.time or 0.0) < parted.get(fact.session, math.inf)
+        for fact in evidence.facts
+    )
 
 
 def _reference_documents(evidence: Evidence) -> Flags:

@@ -86,7 +86,8 @@ def describe(call: Call, arguments: Any, folder: str | None, declared: Tools) ->
         call.reach = "outside" if writes else "stored"
         call.accesses += (Access("write" if writes else "read", MEMORY),)
     elif declared.outside and matches(declared.outside, tool):
-        call.reach, call.accesses = "outside", ()
+        call.reach = "outside"
+        call.accesses = tuple(access for access in call.accesses if access.resource != MEMORY)
 
 
 def _first_text(fields: dict[Any, Any], keys: Sequence[str]) -> str | None:
