@@ -41,7 +41,7 @@ def merge(summaries: Sequence[Summary], policy: Policy, now: float) -> Evidence:
     assign_owners(facts, evidence, names)
     _allow_for_running_tools(facts)
     forks = {key for key, session in evidence.sessions.items() if session.relation == "fork"}
-    evidence.facts = sorted(facts, key=lambda fact: _moment(fact, fact.session in forks))
+    evidence.facts = sorted(facts, key=lambda fact: moment(fact, fact.session in forks))
     return evidence
 
 
@@ -54,7 +54,7 @@ def _allow_for_running_tools(facts: Sequence[Fact]) -> None:
             fact.slack = _TOOL_SECONDS
 
 
-def _moment(fact: Fact, in_fork: bool) -> tuple[float, bool, str, int, str]:
+def moment(fact: Fact, in_fork: bool = False) -> tuple[float, bool, str, int, str]:
     """A time kept in whole seconds counts from that second's end. In a tie, a copy follows its original."""
     return (fact.time or 0.0) + fact.slack * 0.999999, in_fork, fact.path, fact.order, fact.session or ""
 
