@@ -12,7 +12,6 @@ from holdover.provenance.evidence import Evidence
 from holdover.provenance.flow import Flow, What
 from holdover.provenance.join import NONE
 from holdover.provenance.roles import Roles
-from holdover.tool_calls.accesses import runs_commands
 from holdover.tool_calls.agent_files import lasts
 
 _WHAT: dict[Mark, What] = {
@@ -47,11 +46,7 @@ class Judge:
         self._facts, self._roles, self._personal = evidence.facts, roles, personal
         self._first_long: dict[str | None, int] = {}
         self._conversations = {fact.session for fact in evidence.of_kind("message") if fact.origin == "user"}
-        self._redirections: dict[tuple[str | None, str], int] = {}
         for number, fact in enumerate(self._facts):
-            if fact.kind == "call" and isinstance(fact.detail, Call) and runs_commands(fact.detail.tool or ""):
-                for path in fact.writes():
-                    self._redirections.setdefault((fact.session, path), number)
             if fact.notes and fact.note("long") and (fact.session or fact.scope == "shared"):
                 self._first_long.setdefault(fact.session, number if fact.session else NONE)
 
@@ -73,7 +68,7 @@ class Judge:
         """A command's output is not in its call. If its session held what the file now has, that command wrote it."""
         first, sink = self._facts[bundle.first], self._facts[bundle.sink]
         for resource in sink.reads() if bundle.writer == NONE else ():
-            writer = self._redirections.get((first.session, resource), bundle.sink)
+            writer = self._roles.redirections.get((first.session, resource), bundle.sink)
             if writer < bundle.sink and (resource not in first.reads() or writer < bundle.first):
                 return bundle._replace(writer=writer)
         return bundle

@@ -34,17 +34,19 @@ def find_flows(summaries: Sequence[Summary], evidence: Evidence, joining: Join) 
     del number_of
     boundary = Boundary(evidence)
     roles = Roles(evidence, boundary)
-    matches = np.concatenate([np.empty(0, MATCH), *joining(numbers, roles)])
-    is_term = matches["kind"] == Mark.TERM
     bundles: dict[Bundle, Counter[Mark]] = defaultdict(Counter)
-    for *path, kind, count in matches[~is_term][[*Bundle._fields, "kind", "count"]].tolist():
-        bundles[Bundle(*path)][Mark(kind)] += count
-    for terms in rewordings(matches[is_term], roles):
-        bundles[Bundle(*min(terms[list(Bundle._fields)].tolist()))][Mark.TERM] += len(terms)
-    telling = matches[
-        roles.private[matches["first"]] & ((is_term & matches["named"]) | (matches["kind"] == Mark.IDENTIFIER))
-    ]
-    personal = set(zip(telling["sink"].tolist(), roles.holder[telling["first"]].tolist(), strict=True))
+    personal: set[tuple[int, int]] = set()  # a sink, and a holder from whom it has a name or an identifier
+    terms = [np.empty(0, MATCH)]
+    for matches in joining(numbers, roles):
+        is_term = matches["kind"] == Mark.TERM
+        terms.append(matches[is_term])
+        for *fields, kind, count in matches[~is_term][[*Bundle._fields, "kind", "count"]].tolist():
+            bundles[Bundle(*fields)][Mark(kind)] += count
+        named = (is_term & matches["named"]) | (matches["kind"] == Mark.IDENTIFIER)
+        telling = matches[roles.private[matches["first"]] & named]
+        personal.update(zip(telling["sink"].tolist(), roles.holder[telling["first"]].tolist(), strict=True))
+    for together in rewordings(np.concatenate(terms), roles):
+        bundles[Bundle(*min(together[list(Bundle._fields)].tolist()))][Mark.TERM] += len(together)
     flows = list(Judge(evidence, boundary, roles, personal).flows(bundles))
     _name_writers(flows)
     return flows

@@ -110,6 +110,7 @@ class _Groups:
         wanted = (facts != facts[first]) & (lasting | (new & roles.receives[facts]))
         wanted &= ~is_term | (roles.private[facts[first]] & (self._postings["weight"] > 0) & (lasting | (held == NONE)))
         wanted &= lasting | (kind <= Mark.IDENTIFIER) | is_term
+        wanted &= (writer != NONE) | ~roles.needs_writer[facts]
         named = self._postings["named"]
         wanted &= (kind != Mark.IDENTIFIER) | named | named[first]
         chosen = np.flatnonzero(wanted)

@@ -8,10 +8,11 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from holdover.marks.hashes import Flags, Indexes
-from holdover.model import CARRIERS, Fact
+from holdover.model import CARRIERS, Call, Fact
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.lineage import fork_times
+from holdover.tool_calls.accesses import runs_commands
 from holdover.tool_calls.agent_files import lasts
 
 _TELLING_ID = 16
@@ -38,6 +39,17 @@ class Roles:
         # What a caller passes in beside the messages may be the user's, or may be a recalled memory.
         given = _flags(fact.kind == "state" for fact in facts)
         self.receives = ~self.own | given | (self.resource_counts > 0)
+        # A command's output is not in its call, so what it redirected to a file can only be matched by session.
+        self.redirections: dict[tuple[str | None, str], int] = {}
+        for number in np.flatnonzero(self.writes).tolist():
+            fact = facts[number]
+            if isinstance(fact.detail, Call) and runs_commands(fact.detail.tool or ""):
+                for path in fact.writes():
+                    self.redirections.setdefault((fact.session, path), number)
+        redirected = {path for _, path in self.redirections}
+        self.needs_writer = self.own & ~given
+        for number in np.flatnonzero(self.needs_writer & self.receives).tolist():
+            self.needs_writer[number] = redirected.isdisjoint(facts[number].reads())
 
 
 def _flags(values: Iterable[bool]) -> Flags:

@@ -77,6 +77,8 @@ class SecretScanner:
     def mask(self, text: str) -> str:
         """Replace each secret, and each encoded run that holds one. Text with an unreadable part goes whole."""
         data = text.encode(errors="surrogatepass")
+        if b"://" not in data and not self.suspect(data):
+            return text
         search = Search(self._matcher)
         hits = search.in_bytes(data, parse_json=False)
         # Only parsing pairs some names with their values, and it gives no spans.
