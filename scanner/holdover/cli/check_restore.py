@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from holdover.cli import options, terminal
+from holdover.cli import options, outputs, terminal
 from holdover.output import FORMATS, render
 
 
@@ -30,11 +30,11 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
     metavar="NAME=VALUE",
     help="Today's model, tools or graph, to report drift against. Repeatable.",
 )
-@click.option("--seal", type=click.Path(path_type=Path), metavar="FILE", help="Compare its records with this seal.")
+@options.seal
 @options.key
 @click.option("--audit-log", type=click.Path(path_type=Path), metavar="FILE", help="Append the decision to this log.")
 @options.policy
-@click.option("--format", "format_", type=click.Choice(FORMATS), default="text", help="What goes to standard output.")
+@outputs.format_option(FORMATS)
 @options.now
 @options.jobs
 @click.pass_context

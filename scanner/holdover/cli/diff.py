@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from holdover.cli import answers
+from holdover.cli import answers, options
 from holdover.investigation.output import PLAIN_FORMATS
 
 
 @click.command("diff", short_help="Show what each session changed between two copies of the state.")
 @click.argument("old", type=click.Path(readable=False))
 @click.argument("new", type=click.Path(readable=False))
-@answers.excerpts
+@options.excerpts
 @answers.common(PLAIN_FORMATS)
 def command(**arguments: Any) -> None:
     """Show what each session added, changed and removed between two copies of the state.

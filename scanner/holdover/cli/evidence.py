@@ -27,8 +27,8 @@ def command() -> None:
 @click.option("--output", "-o", required=True, type=_FILE, metavar="FILE", help="The zip to write.")
 @options.key
 @options.now
-@click.option("--baseline", type=_FILE, metavar="REPORT.json", help="An earlier JSON report to compare with.")
-@click.option("--seal", type=_FILE, metavar="FILE", help="Compare the records with this seal.")
+@options.baseline
+@options.seal
 @options.jobs
 @click.pass_context
 def create(context: click.Context, /, targets: tuple[str, ...], output: Path, **arguments: Any) -> None:

@@ -20,3 +20,13 @@ jobs = click.option(
 key = click.option(
     "--key", type=click.Path(path_type=Path), metavar="FILE", help="The seal's key. [default: $HOLDOVER_SEAL_KEY]"
 )
+seal = click.option(
+    "--seal", type=click.Path(path_type=Path), metavar="FILE", help="Compare the records with this seal."
+)
+baseline = click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="REPORT.json",
+    help="An earlier JSON report. Only findings that are not in it fail.",
+)
+excerpts = click.option("--excerpts", is_flag=True, help="Quote stored text, with secrets masked.")

@@ -17,7 +17,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option("--principal", metavar="NAME", help="Find this user's records, and copies of what is in them.")
 @click.option("--from", "from_file", type=_FILE, metavar="FILE", help="Find what an earlier --save marked.")
 @click.option("--save", type=_FILE, metavar="FILE", help="Keep salted digests of it, to check an erasure with --from.")
-@answers.excerpts
+@options.excerpts
 @answers.common(PLAIN_FORMATS)
 def command(**arguments: Any) -> None:
     """Find every place where a text or a user's data still lives, history and free space included.

@@ -1,34 +1,43 @@
 """Turns a report into text, JSON, SARIF, HTML, Markdown, JUnit XML or CSV. Nothing here decides anything."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from holdover.errors import UsageError
 from holdover.output.escaping import escape
 from holdover.report import Report
 
-__all__ = ["FORMATS", "escape", "format_for", "render"]
+__all__ = ["FORMATS", "escape", "format_for", "render", "suffixes_of"]
 
 FORMATS = ("text", "json", "sarif", "html", "markdown", "junit", "csv")
 
-# The first that fits wins, so `.sarif.json` comes before `.json`.
+# The first that fits wins, so `.sarif.json` and `.prov.json` come before `.json`.
 _SUFFIXES = {
     ".txt": "text",
     ".sarif": "sarif",
     ".sarif.json": "sarif",
+    ".prov.json": "prov",
     ".json": "json",
     ".html": "html",
     ".htm": "html",
     ".md": "markdown",
     ".xml": "junit",
     ".csv": "csv",
+    ".graphml": "graphml",
+    ".dot": "dot",
+    ".gv": "dot",
 }
 
 
-def format_for(path: str | Path) -> str:
-    for suffix, format in _SUFFIXES.items():
-        if str(path).lower().endswith(suffix):
-            return format
-    raise UsageError(f"{path}: the suffix names no report format. End the name with one of: {', '.join(_SUFFIXES)}")
+def format_for(path: str | Path, formats: Sequence[str] = FORMATS) -> str:
+    named = next((format for suffix, format in _SUFFIXES.items() if str(path).lower().endswith(suffix)), "")
+    if named not in formats:
+        raise UsageError(f"{path}: the suffix names no format. End the name with one of: {suffixes_of(formats)}")
+    return named
+
+
+def suffixes_of(formats: Sequence[str]) -> str:
+    return ", ".join(suffix for suffix, format in _SUFFIXES.items() if format in formats)
 
 
 def render(report: Report, format: str, *, color: bool = False) -> str:
