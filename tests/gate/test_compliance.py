@@ -6,11 +6,13 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import holdover
-from holdover.engine.controls import _catalogue
+from holdover.engine.catalogue import catalogue
 from holdover.engine.rules import built_in_rules, covers
 from holdover.output import wording
 from holdover.resources import resource
-from tests.gate.support import DEMO, NOW, ROOT, THEN, TOKEN, log, policy, say, scan
+from tests.gate.support import DEMO, NOW, THEN, log, policy, say, scan
+from tests.support import ROOT
+from tests.tokens import TOKEN
 
 WAIVER = "waivers: [{{rule: {}, path: '**', reason: r, owner: o, expires: 2028-01-01}}]"
 
@@ -104,7 +106,7 @@ def test_waived_and_baselined_findings_stay_visible(clean):
 def test_the_catalogue_fits_the_rules(clean):
     assert [one.id for one in scan().controls if not (one.title and one.edition)] == []
     known = built_in_rules()
-    for id, main in _catalogue()["main_rules"].items():
+    for id, main in catalogue().main_rules.items():
         assert any(covers(main, rule.id) and id in rule.controls for rule in known), id
 
 

@@ -6,11 +6,12 @@ import yaml
 
 from fixtures.writers import langgraph
 from fixtures.writers.script import tool, user
+from holdover.engine import catalogue
 from holdover.engine.rules import built_in_rules
 from tests.support import ROOT, faults, run, scan, write
 
 PACKAGE = ROOT / "scanner/holdover"
-FILES = [path for path in sorted((ROOT / "rules").glob("*.yaml")) if path.name != "controls.yaml"]
+FILES = [path for path in sorted((ROOT / "rules").glob("*.yaml")) if path.name != catalogue.FILE_NAME]
 FAILING = """leak.cross-tenant leak.cross-principal leak.cross-session leak.credential scope.session-takeover
 scope.wrong-owner scope.unowned scope.shared-state scope.shared-cache scope.wrong-environment trust.stale-approval
 trust.stale-request trust.stale-field trust.replayed-approval trust.broad-grant trust.standing-grant
@@ -42,7 +43,7 @@ def test_built_in_files_fit_the_schema(path):
 
 
 def test_every_rule_has_its_own_id_and_known_controls():
-    known, rules = yaml.safe_load((ROOT / "rules/controls.yaml").read_bytes()), built_in_rules()
+    known, rules = catalogue.catalogue().titles, built_in_rules()
     assert len({rule.id for rule in rules}) == len(rules)
     assert [rule.id for rule in rules if not rule.controls] == []
     assert {control for rule in rules for control in rule.controls} - known.keys() == set()

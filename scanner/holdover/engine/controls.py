@@ -3,16 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
-import yaml
-
+from holdover.engine.catalogue import catalogue
 from holdover.engine.coverage import affects
 from holdover.engine.rules import Rule, covers
 from holdover.levels import rank
 from holdover.report import NOT_SELECTED, Control, Report
-from holdover.resources import resource
 
 # These families judge sessions and their records, so a file in no known format gives them nothing to look at.
 _OF_AGENT_STATE = ("leak", "scope", "trust", "integrity")
@@ -52,11 +48,11 @@ class _Tally:
         reason = self._shortfall(id, rules, ran) or ("not everything was read" if gaps else None)
         return Control(
             id=id,
-            title=_catalogue().get(id, ""),
+            title=catalogue().titles.get(id, ""),
             rules=[rule.id for rule in rules],
             # A baseline opens the gate, but the fault is still there.
             status="fail" if failing or baselined else "not_evaluated" if reason else "pass",
-            edition=next((name for start, name in _catalogue()["editions"].items() if id.startswith(start)), None),
+            edition=catalogue().edition(id),
             reason=reason,
             evaluated=[rule.id for rule in ran],
             records=max(map(self._records, ran), default=0),
@@ -68,7 +64,7 @@ class _Tally:
         )
 
     def _shortfall(self, id: str, rules: list[Rule], ran: list[Rule]) -> str | None:
-        main = _catalogue()["main_rules"].get(id, "")
+        main = catalogue().main_rules.get(id, "")
         missing = [rule for rule in rules if self._why_not(rule) == NOT_SELECTED and not _is_advice(rule)]
         if not any(covers(main, rule.id) for rule in ran):
             missing = [rule for rule in rules if covers(main, rule.id)]
@@ -94,8 +90,3 @@ def _is_advice(rule: Rule) -> bool:
 def _natural(id: str) -> tuple[bool, str]:
     """NIST first, and AC-3 before AC-12."""
     return not id.startswith("NIST"), re.sub(r"\d+", lambda number: number[0].zfill(8), id)
-
-
-@cache
-def _catalogue() -> dict[str, Any]:
-    return dict(yaml.load(resource("rules/controls.yaml").read_bytes(), yaml.CSafeLoader))

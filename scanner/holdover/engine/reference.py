@@ -6,7 +6,8 @@ from itertools import groupby
 
 import msgspec
 
-from holdover.engine.rules import Rule, control_titles
+from holdover.engine.catalogue import catalogue
+from holdover.engine.rules import Rule
 from holdover.engine.verdict import summary_of
 
 _WIDTH = 100
@@ -33,7 +34,7 @@ def explain(rule: Rule) -> str:
         "What to do": [rule.remedy],
         "Reported": _described(rule.examples.failing),
         "Not reported": _described(rule.examples.passing),
-        "Controls": [f"{control} {control_titles().get(control, '')}" for control in rule.controls],
+        "Controls": [f"{control} {catalogue().titles.get(control, '')}" for control in rule.controls],
     }
     parts = [f"{rule.id} ({rule.severity}): {rule.title}"]
     for heading, items in sections.items():

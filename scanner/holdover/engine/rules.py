@@ -11,6 +11,7 @@ import msgspec
 import yaml
 from msgspec import Struct, field
 
+from holdover.engine import catalogue
 from holdover.errors import UsageError
 from holdover.levels import Confidence, Severity
 from holdover.policy import Policy
@@ -47,14 +48,9 @@ class Rule(Struct, kw_only=True, forbid_unknown_fields=True):
 @cache
 def built_in_rules() -> tuple[Rule, ...]:
     """A test checks these against the schema, so that a scan need not import its validator."""
-    files = [path for path in rule_files([resource("rules")]) if path.name != "controls.yaml"]
+    files = [path for path in rule_files([resource("rules")]) if path.name != catalogue.FILE_NAME]
     documents = (yaml.load(path.read_bytes(), yaml.CSafeLoader) for path in files)
     return tuple(msgspec.convert(rule, Rule) for document in documents for rule in _with_defaults(document))
-
-
-@cache
-def control_titles() -> dict[str, str]:
-    return dict(yaml.load((resource("rules") / "controls.yaml").read_bytes(), yaml.CSafeLoader))
 
 
 def load_rules(policy: Policy) -> list[Rule]:
