@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 from holdover.model import Fact, Session
 
-_TELLING_CALL_ID = 8  # `call_1` is in every test's sessions
+
+def is_unique_call_id(call_id: str) -> bool:
+    """Whether it is long enough to name one call. `call_1` is in every test's sessions."""
+    return len(call_id) >= 8
 
 
 def find_snapshots(sessions: dict[str, Session]) -> dict[str, tuple[str, float | None]]:
@@ -17,7 +20,7 @@ def find_snapshots(sessions: dict[str, Session]) -> dict[str, tuple[str, float |
     found = {}
     for snapshot in [session for session in sessions.values() if session.snapshot_of]:
         for call in reversed(snapshot.snapshot_of):
-            if len(call) >= _TELLING_CALL_ID and len(makers.get(call, ())) == 1:
+            if is_unique_call_id(call) and len(makers.get(call, ())) == 1:
                 [session] = makers[call]
                 session.principal = session.principal or snapshot.principal
                 session.tenant = session.tenant or snapshot.tenant

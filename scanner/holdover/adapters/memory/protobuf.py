@@ -19,7 +19,7 @@ from holdover.sources.file import File
 _SUFFIXES = (".pb", ".binpb", ".protobuf")
 _DESCRIPTOR_SUFFIXES = (".desc", ".binpb", ".protoset")
 _LARGEST = 64 * limits.MIB  # a larger one is a model's weights, and is searched as bytes
-_TELLING_TEXT = 8
+_SHORTEST_REAL_TEXT = 8
 
 
 def _recognises(file: File) -> bool:
@@ -30,7 +30,9 @@ def _recognises(file: File) -> bool:
     numbers = [number for number, _ in wire_fields(file.data) or ()]
     if named or not numbers:
         return bool(numbers)
-    return numbers == sorted(numbers) and any(len(text) >= _TELLING_TEXT for text in strings(decode_wire(file.data)))
+    return numbers == sorted(numbers) and any(
+        len(text) >= _SHORTEST_REAL_TEXT for text in strings(decode_wire(file.data))
+    )
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

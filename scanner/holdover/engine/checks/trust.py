@@ -7,8 +7,7 @@ from holdover.engine.hits import Hit, whose
 from holdover.model import Approval, Call, Fact
 from holdover.provenance.boundary import Boundary
 from holdover.provenance.evidence import Evidence
-
-_TELLING_ID = 8  # `call_1` is in every test's sessions
+from holdover.provenance.lineage import is_unique_call_id
 
 
 def replays(evidence: Evidence) -> Iterator[Hit]:
@@ -22,7 +21,7 @@ def replays(evidence: Evidence) -> Iterator[Hit]:
     for fact, approval in granted:
         session, tool = evidence.session_of(fact), approval.tool or "an action"
         identity, holder = (fact.session or fact.selector, approval.id), whose(fact, evidence)
-        asker = askers.get(approval.id) if len(approval.id) >= _TELLING_ID else None
+        asker = askers.get(approval.id) if is_unique_call_id(approval.id) else None
         if approval.changed:
             message = f"The arguments of {tool} in {holder} are no longer the ones that were approved."
             yield Hit(identity=identity, message=message, places=[("at", fact)])

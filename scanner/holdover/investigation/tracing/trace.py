@@ -19,7 +19,7 @@ from holdover.policy.names import Names
 from holdover.report import EXIT_CODES, Location, Verdict
 from holdover.times import format_time
 
-_TELLING_ID = 12  # letters and digits in a session's id
+_SHORTEST_UNIQUE_SESSION_ID = 12  # letters and digits in a session's id
 
 
 class Place(Location, kw_only=True):
@@ -102,7 +102,7 @@ def _subject(text: str | None, principal: str | None, reader: Reader, targets: T
     own = {place_of(fact) for fact in evidence.facts if name in (fact.principal, fact.owner)}
     ids = [letters_of(session.id) for session in evidence.sessions.values() if session.principal == name]
     names = [letters_of(one) for one in (name, *evidence.policy.principals.aliases.get(name, ()))]
-    names += [letters for letters in ids if len(letters) >= _TELLING_ID]
+    names += [letters for letters in ids if len(letters) >= _SHORTEST_UNIQUE_SESSION_ID]
     marks = {salt.mark("name", letters) for letters in names if 0 < len(letters) <= LONGEST}
     for fact in reader.read(targets, {"marks": MarkMaker(salt, own)}, flows=False).evidence.facts if own else ():
         if name in (fact.principal, fact.owner):

@@ -14,7 +14,7 @@ from holdover.reading import Reading
 from holdover.sources.database import Database
 from holdover.times import parse_time
 
-_TELLING = {
+_IDENTIFYING_COLUMNS = {
     "threads": ("id", "rollout_path"),
     "thread_items": ("thread_id", "item_id", "item_json"),
     "stage1_outputs": ("thread_id", "raw_memory"),
@@ -23,7 +23,11 @@ _TELLING = {
 
 
 def _claims(database: Database) -> Claims:
-    return {table: database.tables[table] for table, need in _TELLING.items() if has_columns(database, table, *need)}
+    return {
+        table: database.tables[table]
+        for table, need in _IDENTIFYING_COLUMNS.items()
+        if has_columns(database, table, *need)
+    }
 
 
 def _read(database: Database, reading: Reading) -> Iterator[Record]:

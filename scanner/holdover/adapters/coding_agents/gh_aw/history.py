@@ -20,7 +20,7 @@ LEVELS = ("merged", "approved", "unapproved", "none")  # most trusted first
 _RUN = re.compile(rb"(?:run-|Update repo memory from workflow run )(\d+|unknown)")
 _BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
 _NOT_A_WORD = re.compile(r"[\W_]+")
-_TELLING = 32  # letters and digits; two runs could each write a shorter line
+_SHORTEST_UNIQUE_LINE = 32  # letters and digits; two runs could each write a shorter line
 _SUBMODULE = 0o160000
 
 
@@ -146,7 +146,7 @@ class _History:
                 new.append(line)
             elif _rank(earlier) <= _rank(branch):
                 continue
-            elif len(folded) >= _TELLING:
+            elif len(folded) >= _SHORTEST_UNIQUE_LINE:
                 source = earlier
             self._first_on[folded] = branch
         return new, source
