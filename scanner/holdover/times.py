@@ -1,7 +1,7 @@
 """Times and durations. Inside holdover both are seconds, and a time with no zone is UTC."""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_10000 = 253_402_300_800
@@ -87,3 +87,12 @@ def format_duration(seconds: float) -> str:
         if seconds == size != _DAY:
             return f"1 {unit.removesuffix('s')}"
     return "1 second" if int(seconds) == 1 else f"{int(seconds)} seconds"
+
+
+def in_zone(value: object, zone: tzinfo | None) -> object:
+    """A time as ISO 8601 text, in `zone` if it names none. Anything else stays as it is."""
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return value
+    return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()

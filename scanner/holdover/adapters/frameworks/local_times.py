@@ -3,7 +3,7 @@
 from zoneinfo import ZoneInfo
 
 from holdover.reading import Reading
-from holdover.sources.servers.postgres_values import in_zone
+from holdover.times import in_zone
 
 
 def declared_zone(reading: Reading) -> ZoneInfo | None:

@@ -3,7 +3,7 @@
 import itertools
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -11,8 +11,7 @@ import msgspec
 
 from holdover import limits
 from holdover.errors import LimitReached, Unreadable
-
-OnGap = Callable[[str, str | None], None]
+from holdover.sources.gaps import OnGap
 
 _NAME_BYTES = 200  # leaves room for a sidecar's suffix
 _PATH_BYTES = 500

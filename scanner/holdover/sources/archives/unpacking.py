@@ -7,10 +7,11 @@ from typing import IO
 from holdover import limits
 from holdover.decoding.compression import compression_of, inflate
 from holdover.errors import Unreadable
-from holdover.sources.archives.folder import Budget, Folder, Member, OnGap
+from holdover.sources.archives.folder import Budget, Folder, Member
 from holdover.sources.archives.links import Links
 from holdover.sources.archives.tar import BLOCK, Stream, is_tar, unpack_tar
 from holdover.sources.archives.zip import ZIP_MARKS, unpack_zip
+from holdover.sources.gaps import OnGap
 
 __all__ = ["Budget", "Member", "is_archive", "unpack"]
 

@@ -9,8 +9,6 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-OnGap = Callable[[str, str | None], None]  # a reason, and the table or key that it concerns
-
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 120
 ATTEMPTS = 3

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from holdover.errors import Unreadable
+from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
-from holdover.sources.servers.access import OnGap
 from holdover.sources.servers.aws import Service
 from holdover.sources.servers.spool import Spools
 

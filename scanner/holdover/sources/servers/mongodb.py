@@ -14,8 +14,8 @@ from pymongo.collection import Collection
 from holdover.decoding.json import decode_json
 from holdover.errors import Unreadable
 from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
-from holdover.sources.servers.access import OnGap
 from holdover.sources.servers.mongo_export import ENCRYPTED, plain
 from holdover.sources.servers.spool import Spool, Spools
 

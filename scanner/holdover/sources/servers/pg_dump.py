@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Any, BinaryIO
 
 from holdover.errors import Unreadable
-from holdover.sources.servers.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, UNDECLARED, cell, column_kind, in_zone
+from holdover.sources.servers.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, UNDECLARED, cell, column_kind
 from holdover.sources.servers.spool import Spool, Spools
 from holdover.sources.servers.sql_statements import (
     NAME,
@@ -18,6 +18,7 @@ from holdover.sources.servers.sql_statements import (
     numbered_lines,
     statements,
 )
+from holdover.times import in_zone
 
 Table = tuple[str, str]  # its schema and its name
 

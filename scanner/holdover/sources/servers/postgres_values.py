@@ -1,7 +1,6 @@
 """PostgreSQL's values, from the text that both a server and a dump give."""
 
 import re
-from datetime import datetime, tzinfo
 
 DEFAULT_SCHEMA = "public"
 
@@ -33,11 +32,3 @@ def cell(text: str | None, kind: str) -> object:
     if kind in ("smallint", "integer", "bigint", UNDECLARED) and _INTEGER.fullmatch(text):
         return int(text)
     return text in ("t", "true") if kind == "boolean" else text
-
-
-def in_zone(value: object, zone: tzinfo | None) -> object:
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        return value  # null, or infinity
-    return moment.replace(tzinfo=moment.tzinfo or zone).isoformat()
