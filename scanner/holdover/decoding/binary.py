@@ -9,8 +9,8 @@ from holdover.decoding.pickle import decode_pickle, is_pickle
 from holdover.errors import LimitReached, Unreadable
 
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*[\[{"]|\xff\xfe(?:\s\0)*[\[{"]\0|\xfe\xff(?:\0\s)*\0[\[{"]')
-# A map, an array or an extension.
-_MSGPACK_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")
+# A map, an array or an extension. A pickle of protocol 2 or later starts as an empty map does.
+MSGPACK_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")
 
 
 def decode_binary(data: bytes) -> object | None:
@@ -20,7 +20,7 @@ def decode_binary(data: bytes) -> object | None:
     try:
         if _JSON_START.match(data):
             return cast(object, decode_json(data))
-        if _MSGPACK_START.match(data):
+        if MSGPACK_START.match(data):
             return cast(object, decode_msgpack(data))
     except LimitReached:
         raise

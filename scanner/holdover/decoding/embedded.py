@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from holdover import limits
 from holdover.decoding.allowance import bounded
-from holdover.decoding.binary import decode_binary
+from holdover.decoding.binary import MSGPACK_START, decode_binary
 from holdover.decoding.compression import compression_of, decompress, inflate
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
@@ -60,7 +60,6 @@ _HEX_START = re.compile(_HEX_MAGIC.encode())
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 _UTF16_RUN = re.compile(rb"(?:[\t\n\r\x1b -~]\x00){8,}+(?:[ -~]\Z)?")
-_CONTAINER_START = re.compile(rb"[\x80-\x9f\xc7-\xc9\xd4-\xd8\xdc-\xdf]")  # pickle, msgpack
 _STREAM_START = re.compile(rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd")
 _SHORTEST_SURE_PAYLOAD = 48  # documentation quotes the first few characters of a payload
 _LONG_RUN = limits.MIB  # worth compiling a Hyperscan pattern for
@@ -191,7 +190,7 @@ def unpack(data: bytes) -> object | None:
             raise
         return None
     try:
-        return decode_binary(data) if _CONTAINER_START.match(data) else None
+        return decode_binary(data) if MSGPACK_START.match(data) else None
     except LimitReached:
         raise
     except Unreadable:
