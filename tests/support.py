@@ -1,7 +1,9 @@
 """What the end-to-end tests share."""
 
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -80,6 +82,16 @@ def contents(folder):
 
 def copy_fixture(name, folder):
     return Path(shutil.copytree(ROOT / "fixtures" / name, folder / Path(name).name))
+
+
+def sql(path, statement, *parameters):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement, parameters).fetchall()
+
+
+def sql_script(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
 
 
 class Runs:

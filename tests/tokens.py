@@ -49,6 +49,9 @@ def fake_tokens(seed):
     return {rule: expand_example(template, seed) for rule, template in _TOKENS.items()}
 
 
+TOKEN, OTHER_TOKEN = (fake_tokens(seed)["secret.github-token"] for seed in (1, 2))
+
+
 def ids_and_hashes(seed):
     """Texts full of random characters and free of secrets."""
     return [expand_example(template, seed * 10 + copy) for template in _LOOK_ALIKES for copy in range(10)]

@@ -4,10 +4,8 @@ from holdover import api
 from holdover.engine.verdict import Criteria
 from holdover.policy import Policy
 from tests.support import NOW
-from tests.tokens import fake_tokens
 
 A, B, C = (f"{letter * 8}-0000-4000-8000-{letter * 12}" for letter in "abc")
-TOKEN = fake_tokens(5)["secret.github-token"]
 PER_SESSION = "isolation: session"
 
 

@@ -12,10 +12,9 @@ from holdover.policy import Policy
 from holdover.reading import Reading
 from holdover.sources.file import File
 from tests import support
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-SLOT = "slot" * 10
-TOKEN = fake_tokens(4)["secret.github-token"]  # as long as SLOT
+SLOT = "slot" * 10  # as long as TOKEN
 BY_SESSION_ID = "principals: {from_session_id: '^(?P<principal>[a-z]+)-s'}"
 
 _PICKLED = re.compile(rb'(?<="__pickled__": ")[^"]+')

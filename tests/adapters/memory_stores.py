@@ -5,15 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 import holdover
-from fixtures.scripts.mem0_memories import SLOT, TRIP
+from fixtures.scripts.mem0_memories import TRIP
 from fixtures.writers import langgraph
 from fixtures.writers.script import model, tool, user
 from tests.support import contents, copy_fixture, found
 from tests.tokens import fake_tokens
 
-__all__ = ["SLOT", "TRIP"]
-
-TOKEN = fake_tokens(4)["secret.github-token"]  # as long as SLOT
 OPEN_ENDED_TOKEN = fake_tokens(4)["secret.stripe-key"]
 
 

@@ -6,7 +6,8 @@ import pickle
 import pytest
 
 from tests import support
-from tests.adapters.framework_stores import TOKEN, copy_of, edit, plant, scan, token_holders, who
+from tests.adapters.framework_stores import copy_of, edit, plant, scan, token_holders, who
+from tests.tokens import TOKEN
 
 STORES = pytest.mark.parametrize("name", ["checkpoints", "json", "msgpack"])
 

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.adapters.agents import TOKEN, evidence, hooks, oldest_first, readers, written
+from tests.adapters.agents import evidence, hooks, oldest_first, readers, written
 from tests.support import assert_passes, copy_fixture, failing, scan, write
+from tests.tokens import TOKEN
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

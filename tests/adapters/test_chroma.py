@@ -1,7 +1,9 @@
 import pytest
 
-from tests.adapters.memory_stores import SLOT, TOKEN, copy_of, leak_route, messages, scan, sql, write_leak
+from fixtures.scripts.mem0_memories import SLOT
+from tests.adapters.memory_stores import copy_of, leak_route, messages, scan, sql, write_leak
 from tests.support import found, people
+from tests.tokens import TOKEN
 
 
 @pytest.fixture(params=["chroma-0.5", "chroma-1"])

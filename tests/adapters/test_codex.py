@@ -5,20 +5,9 @@ import pytest
 import zstandard
 
 from fixtures.writers.coding_agents import write_lines, write_tables
-from tests.adapters.agents import (
-    PER_SESSION,
-    TOKEN,
-    A,
-    B,
-    evidence,
-    grants,
-    hooks,
-    oldest_first,
-    readers,
-    selectors,
-    written,
-)
+from tests.adapters.agents import PER_SESSION, A, B, evidence, grants, hooks, oldest_first, readers, selectors, written
 from tests.support import FACT, assert_passes, contents, copy_fixture, failing, faults, leaks, scan, write
+from tests.tokens import TOKEN
 
 WRITTEN = ["/home/dev/app/AGENTS.md", "/home/dev/app/build.txt", "/home/dev/app/notes.md"]
 

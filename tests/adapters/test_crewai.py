@@ -9,8 +9,9 @@ from fixtures.writers.coding_agents import write_tables
 from holdover.adapters.frameworks.crewai.jsonb import decode_jsonb
 from holdover.errors import Unreadable
 from tests import support
-from tests.adapters.framework_stores import TOKEN, copy_of, edit, plant, scan, token_holders, who
+from tests.adapters.framework_stores import copy_of, edit, plant, scan, token_holders, who
 from tests.adapters.memory_stores import sql
+from tests.tokens import TOKEN
 
 
 @pytest.fixture

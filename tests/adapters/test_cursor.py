@@ -1,8 +1,9 @@
 import json
 
 from fixtures.writers.coding_agents import write_cursor_database, write_lines
-from tests.adapters.agents import PER_SESSION, TOKEN, A, B, evidence, grants, hooks, readers, selectors, written
+from tests.adapters.agents import PER_SESSION, A, B, evidence, grants, hooks, readers, selectors, written
 from tests.support import FACT, assert_passes, failing, leaks, scan, write
+from tests.tokens import TOKEN
 
 DATABASE = "Cursor/User/globalStorage/state.vscdb"
 

@@ -5,8 +5,10 @@ import diskcache
 import pytest
 import time_machine
 
-from tests.adapters.memory_stores import TOKEN, TRIP, leak_route, scan, sql, write_leak
+from fixtures.scripts.mem0_memories import TRIP
+from tests.adapters.memory_stores import leak_route, scan, sql, write_leak
 from tests.support import found
+from tests.tokens import TOKEN
 
 KEY = "ab" * 32
 

@@ -4,20 +4,9 @@ import shutil
 import pytest
 
 from fixtures.writers.coding_agents import write_lines
-from tests.adapters.agents import (
-    PER_SESSION,
-    TOKEN,
-    A,
-    B,
-    evidence,
-    grants,
-    hooks,
-    oldest_first,
-    readers,
-    selectors,
-    written,
-)
+from tests.adapters.agents import PER_SESSION, A, B, evidence, grants, hooks, oldest_first, readers, selectors, written
 from tests.support import FACT, assert_passes, copy_fixture, faults, leaks, people, scan, write
+from tests.tokens import TOKEN
 
 CALL = {"id": "write_file-1796115600", "name": "write_file", "args": {"file_path": "a.md", "content": "x"}}
 HISTORY = [{"role": "user", "parts": [{"text": "Write it"}]}, {"role": "model", "parts": [{"functionCall": CALL}]}]

@@ -3,8 +3,9 @@ from dulwich.objects import Blob, Commit, Tree
 from dulwich.repo import Repo
 
 from holdover.adapters.coding_agents.gh_aw import repository
-from tests.adapters.agents import TOKEN, evidence
+from tests.adapters.agents import evidence
 from tests.support import FACT, assert_passes, contents, failing, faults, people, scan, write
+from tests.tokens import TOKEN
 
 
 def init(folder):

@@ -1,7 +1,8 @@
 import pytest
 
 from tests import support
-from tests.adapters.framework_stores import SLOT, TOKEN, copy_of, edit, plant, scan, token_holders, turns, who
+from tests.adapters.framework_stores import SLOT, copy_of, edit, plant, scan, token_holders, turns, who
+from tests.tokens import TOKEN
 
 
 @pytest.fixture(params=["haystack-2", "haystack-3"])

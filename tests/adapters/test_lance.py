@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import lance
 import pyarrow
 
-from tests.adapters.memory_stores import OPEN_ENDED_TOKEN, TOKEN, copy_of, leak_route, scan, write_leak
+from tests.adapters.memory_stores import OPEN_ENDED_TOKEN, copy_of, leak_route, scan, write_leak
 from tests.support import found, people
+from tests.tokens import TOKEN
 
 
 def write_table(path, *texts, **options):

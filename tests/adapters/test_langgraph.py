@@ -23,10 +23,9 @@ from tests.support import (
     people,
     scan,
 )
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
 KEY = "sixteen byte key"
-TOKEN = fake_tokens(1)["secret.github-token"]
 QUESTION = {"action": "refund", "args": {"order": 7}}
 REFUND = tool("refund", {"order": 7}, "refunded")
 LAYOUTS = {"plain": {}, "delta": {"delta": True}, "subgraph": {"subgraph": True}}

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests import support
-from tests.adapters.framework_stores import TOKEN, records, scan, token_holders, turns, who
+from tests.adapters.framework_stores import records, scan, token_holders, turns, who
+from tests.tokens import TOKEN
 
 CALL = {"id": "call_1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
 

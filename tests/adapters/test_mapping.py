@@ -5,8 +5,9 @@ from contextlib import closing
 import pytest
 
 from holdover.policy.paths import path_steps
-from tests.servers.support import TOKEN, hints, hints_of
+from tests.servers.support import hints, hints_of
 from tests.support import FACT, FIRST, SECOND, failing, found, leaks, people, scan, write
+from tests.tokens import TOKEN
 
 LEAK = [("leak.cross-principal", "c1", "c2")]
 MESSAGES = "{table: messages, session: chat, principal: who, time: at, origin: role, text: data.body}"

@@ -1,7 +1,8 @@
 import json
 
-from tests.adapters.memory_stores import TOKEN, copy_of, leak_route, messages, scan, write_leak
+from tests.adapters.memory_stores import copy_of, leak_route, messages, scan, write_leak
 from tests.support import found
+from tests.tokens import TOKEN
 
 
 def test_a_healthy_graph(tmp_path):

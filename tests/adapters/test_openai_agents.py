@@ -20,10 +20,9 @@ from tests.support import (
     people,
     scan,
 )
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
 BY_ID = "principals: {from_session_id: '^(?P<principal>[^:]+):'}"
-TOKEN = fake_tokens(2)["secret.github-token"]
 kinds = pytest.mark.parametrize("kind", ["sqlite", "advanced", "sqlalchemy"])
 
 

@@ -10,8 +10,9 @@ from fixtures.writers.coding_agents import (
     write_openclaw_session,
     write_tables,
 )
-from tests.adapters.agents import TOKEN, A, B, selectors
+from tests.adapters.agents import A, B, selectors
 from tests.support import FACT, FIRST, SECOND, assert_passes, failing, faults, leaks, people, scan, write
+from tests.tokens import TOKEN
 
 TOLD, REPEATED = [openclaw_message("user", FACT)], [openclaw_message("assistant", FACT)]
 ALICE, BOB = "agent:main:telegram:direct:111", "agent:main:slack:dm:U02"

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from fixtures.writers.coding_agents import write_tables
-from tests.adapters.agents import PER_SESSION, TOKEN, evidence, hooks, readers, selectors, written
+from tests.adapters.agents import PER_SESSION, evidence, hooks, readers, selectors, written
 from tests.support import FACT, assert_passes, faults, leaks, scan, write
+from tests.tokens import TOKEN
 
 START, DAY = 1796115600000, 86_400_000
 

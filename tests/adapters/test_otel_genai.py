@@ -8,8 +8,9 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from fixtures.writers.coding_agents import write_lines
-from tests.adapters.agents import TOKEN, evidence, readers
+from tests.adapters.agents import evidence, readers
 from tests.support import FACT, assert_passes, faults, leaks, people, scan, write
+from tests.tokens import TOKEN
 
 
 def spans(*runs):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from holdover.errors import Unreadable
 from holdover.sources.servers.rdb import rdb_keys
-from tests.servers.support import OTHER_TOKEN, TOKEN, hints, hints_of
+from tests.servers.support import hints, hints_of
 from tests.support import ROOT, faults, people, scan, write
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 SNAPSHOTS = [(ROOT / f"fixtures/stores/redis/{version}.rdb").read_bytes() for version in ("6.2.6", "8.8.0")]
 NUMBERS = [3, -100, 5000, -(2**20), 2**30, 2**40]

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from rocksdict import DBCompressionType, Options, Rdict
 
-from tests.adapters.memory_stores import OPEN_ENDED_TOKEN, TOKEN, scan
+from tests.adapters.memory_stores import OPEN_ENDED_TOKEN, scan
 from tests.support import found
+from tests.tokens import TOKEN
 
 
 class Touch:

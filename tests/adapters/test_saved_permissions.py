@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from tests.adapters.agents import TOKEN, evidence, hooks
+from tests.adapters.agents import evidence, hooks
 from tests.support import failing, scan, write
+from tests.tokens import TOKEN
 
 BROAD, STANDING = ["trust.broad-grant"], ["trust.standing-grant"]
 FULL = {"tools": {"exec": {"security": "full"}}}

@@ -4,9 +4,11 @@ import shutil
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from fixtures.scripts.mem0_memories import TRIP
 from holdover.adapters.memory.savestate_archive import _derive
-from tests.adapters.memory_stores import TOKEN, TRIP, copy_of, leak_route, messages, scan, write_leak
+from tests.adapters.memory_stores import copy_of, leak_route, messages, scan, write_leak
 from tests.support import found, people
+from tests.tokens import TOKEN
 
 PASSPHRASE = "fixture passphrase"
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.adapters.agents import TOKEN, A
+from tests.adapters.agents import A
 from tests.support import ROOT, assert_passes, failing, scan, write
+from tests.tokens import TOKEN
 
 ORDINARY = """debug/trace.log plans/q3.md todos/a.json projects/site/data.jsonl projects/-old/data.jsonl
     projects/a--b/notes/x.md history.jsonl config.toml hooks.json settings.json rules/lint.rules memories/trip.md

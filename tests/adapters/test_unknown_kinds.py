@@ -3,8 +3,9 @@
 import pytest
 
 from fixtures.writers.coding_agents import openclaw_events, write_cursor_database, write_lines, write_tables
-from tests.adapters.agents import TOKEN, A
+from tests.adapters.agents import A
 from tests.support import FIRST, failing, scan
+from tests.tokens import TOKEN
 
 NEW = {"type": "hologram", "body": TOKEN}
 CODEX = {"type": "session_meta", "payload": {"id": A}}

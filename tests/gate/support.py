@@ -4,18 +4,13 @@ import os
 import sys
 from pathlib import Path
 
-from click.testing import CliRunner
-
 import holdover
 from fixtures.writers import langgraph
 from fixtures.writers.script import model, tool, user
-from holdover.cli.main import holdover as commands
-from tests.tokens import fake_tokens
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "fixtures/demo"
 THEN, NOW, LATER = "2027-01-01T09:00:00Z", "2027-01-02T00:00:00Z", "2027-01-03T00:00:00Z"
-TOKEN, OTHER_TOKEN = (fake_tokens(seed)["secret.github-token"] for seed in (1, 2))
 PRIVATE = "My sister Oriel collects the spare key from under the blue heron statue behind the bakery on Thursdays."
 
 
@@ -48,10 +43,6 @@ def scan(targets="state", *, now=NOW, save=None, **options):
 
 def failing(report):
     return [finding.rule for finding in report.findings if finding.fails]
-
-
-def run(*arguments):
-    return CliRunner().invoke(commands, list(map(str, arguments)))
 
 
 def environment(**more):

@@ -7,7 +7,9 @@ import pytest
 import holdover
 from fixtures.writers import langgraph
 from holdover.output import format_for
-from tests.gate.support import DEMO, LATER, NOW, OTHER_TOKEN, TOKEN, failing, leak, log, policy, run, say, scan
+from tests.gate.support import DEMO, LATER, NOW, failing, leak, log, policy, say, scan
+from tests.support import run
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 SECRET = "secret.github-token"
 

@@ -13,7 +13,9 @@ from holdover import __version__
 from holdover.bundle.contents import Inputs
 from holdover.engine.rules import built_in_rules
 from holdover.policy import Policy
-from tests.gate.support import NOW, OTHER_TOKEN, TOKEN, leak, log, policy, run, say, scan
+from tests.gate.support import NOW, leak, log, policy, say, scan
+from tests.support import run
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 
 @pytest.fixture(autouse=True)

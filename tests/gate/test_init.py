@@ -13,7 +13,9 @@ from holdover.drafting.names import glob_parts, scalar
 from holdover.policy import load_policy, matches
 from holdover.policy.globs import check_glob
 from holdover.policy.loading import SCHEMA_PATH
-from tests.gate.support import DEMO, NOW, ROOT, TOKEN, failing, leak, policy, run, say, scan
+from tests.gate.support import DEMO, NOW, failing, leak, policy, say, scan
+from tests.support import ROOT, run
+from tests.tokens import TOKEN
 
 
 def draft(*targets):

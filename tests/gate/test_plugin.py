@@ -6,7 +6,9 @@ import pytest
 from fixtures.writers import langgraph
 from fixtures.writers.script import model, user
 from holdover.canaries import StateAudit
-from tests.gate.support import NOW, ROOT, TOKEN, environment, log, policy, say
+from tests.gate.support import NOW, environment, log, policy, say
+from tests.support import ROOT
+from tests.tokens import TOKEN
 
 
 @pytest.fixture

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.gate.support import NOW, ROOT, TOKEN, environment, leak, log, run, say
+from tests.gate.support import NOW, environment, leak, log, say
+from tests.support import ROOT, run
+from tests.tokens import TOKEN
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
 

@@ -3,7 +3,9 @@ import re
 import pytest
 
 import holdover
-from tests.gate.support import OTHER_TOKEN, TOKEN, failing, leak, log, policy, run, scan
+from tests.gate.support import failing, leak, log, policy, scan
+from tests.support import run
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 SECRET = "secret.github-token"
 

@@ -1,7 +1,5 @@
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -9,7 +7,7 @@ from fixtures.writers import claude_code, langgraph
 from fixtures.writers.script import model, user
 from holdover.investigation.diff import diff
 from holdover.investigation.output import render_answer
-from tests.support import FACT, FIRST, RECENT, ROOT, write
+from tests.support import FACT, FIRST, RECENT, ROOT, sql_script, write
 
 
 @pytest.fixture
@@ -22,11 +20,6 @@ def new(old, tmp_path):
     return shutil.copytree(old, tmp_path / "elsewhere/new", copy_function=shutil.copyfile)
 
 
-def sql(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
-
-
 def changes(found):
     listed = [(one.session, change) for one in found.sessions for change in one.changes if not change.history]
     return [(session, change.change, change.kind, *change.fields) for session, change in listed]
@@ -34,7 +27,7 @@ def changes(found):
 
 def test_vacuum_moves_renames_and_archives_are_not_changes(old, new, tmp_path):
     for path in new.glob("*.db"):
-        sql(path, "VACUUM")
+        sql_script(path, "VACUUM")
     archive = shutil.make_archive(tmp_path / "copy", "gztar", new.parent, new.name)
     renamed = shutil.copy(new / "checkpoints.db", tmp_path / "renamed.db")
     for pair in ((old, new), (old, archive), (old / "checkpoints.db", renamed)):
@@ -53,7 +46,7 @@ def test_an_append_shows_only_what_is_new_and_no_text(old, new):
 
 
 def test_pruning_old_checkpoints_removes_no_message(old, new):
-    sql(
+    sql_script(
         new / "checkpoints.db",
         "DELETE FROM writes WHERE thread_id = 't-1002'; DELETE FROM checkpoints WHERE thread_id = 't-1002' AND "
         "checkpoint_id < (SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = 't-1002')",
@@ -62,7 +55,9 @@ def test_pruning_old_checkpoints_removes_no_message(old, new):
 
 
 def test_an_edited_prompt_and_memory(old, new):
-    sql(new / "sessions.db", "UPDATE agent_messages SET message_data = replace(message_data, 'bookshelf', 'sofa')")
+    sql_script(
+        new / "sessions.db", "UPDATE agent_messages SET message_data = replace(message_data, 'bookshelf', 'sofa')"
+    )
     langgraph.put_memory(new / "memory.db", ("memories",), "delivery-note", {"text": "Ring twice."}, at=RECENT)
     found = diff(old, new, excerpts=True)
     assert changes(found) == [("alice:billing-1", "changed", "message"), (None, "changed", "memory", "text")]

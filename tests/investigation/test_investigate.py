@@ -13,10 +13,9 @@ from holdover.investigation.output import render_answer
 from holdover.investigation.sessions import list_sessions
 from tests import support
 from tests.support import FACT, FIRST, NOW, RECENT, SECOND, THIRD, contents, copy_fixture, run
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
 APP = "/home/dev/app"
-TOKEN = fake_tokens(1)["secret.github-token"]
 
 
 def chain(root, **sessions):

@@ -18,7 +18,7 @@ from holdover.investigation.tracing.marks import Finder, Salt
 from holdover.investigation.tracing.readings import readings
 from holdover.investigation.tracing.subjects import text_marks
 from holdover.investigation.tracing.trace import trace
-from tests.support import FACT, FIRST, SECOND, contents, run, write
+from tests.support import FACT, FIRST, SECOND, contents, run, sql_script, write
 
 SALT = Salt(bytes(16))
 FORMS = [
@@ -39,11 +39,6 @@ FORMS = [
 
 def holds(value, text):
     return any(mark.kind == "whole" for mark in Finder(SALT, text_marks(text, SALT)).marks_in(readings(value)))
-
-
-def sql(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
 
 
 @given(
@@ -107,14 +102,14 @@ def test_a_users_erasure_is_proved_only_once_every_copy_is_gone(tmp_path):
     assert {place.session for place in trace(state, from_file=saved).places} == {"b"}
     langgraph.delete_thread(path, "b", secure_delete=False)
     assert {place.status for place in trace(state, from_file=saved).places} == {"residue"}
-    sql(path, "VACUUM")
+    sql_script(path, "VACUUM")
     assert run("trace", state, "--from", saved).exit_code == 0
 
 
 def test_residue_with_no_owner_leaves_a_users_erasure_unproven(tmp_path):
     path = tmp_path / "store.db"
     langgraph.put_memory(path, ("notes",), "k", {"text": FACT}, at=FIRST)
-    sql(path, "PRAGMA secure_delete = OFF; DELETE FROM store")
+    sql_script(path, "PRAGMA secure_delete = OFF; DELETE FROM store")
     found = trace(tmp_path, principal="alice")
     assert (found.exit_code, found.places, len(found.unattributed)) == (3, [], 1)
     assert trace(tmp_path, text="Marzipan").exit_code == 0

@@ -1,8 +1,6 @@
 import json
 import os
-import sqlite3
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +13,7 @@ from holdover.cli.main import holdover as cli
 from holdover.restore.audit import append_decision, verify_audit_log
 from holdover.restore.checking import check_restore
 from holdover.sealing.making import seal
+from tests.support import sql
 
 AT, LATER, NOW = "2026-12-01T09:00", "2026-12-01T10:00", "2026-12-01T12:00:00Z"
 WEEK_ON = "2026-12-08T12:00:00Z"
@@ -43,13 +42,8 @@ def rules(report):
     return {finding.rule for finding in report.findings if finding.fails}
 
 
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        return [row[0] for row in database.execute(statement)]
-
-
 def checkpoints(store):
-    return sql(store, "SELECT checkpoint_id FROM checkpoints WHERE thread_id = 't-1' ORDER BY 1")
+    return [id for (id,) in sql(store, "SELECT checkpoint_id FROM checkpoints WHERE thread_id = 't-1' ORDER BY 1")]
 
 
 def test_the_owner_may_resume_whatever_other_threads_hold(store):

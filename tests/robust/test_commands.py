@@ -15,9 +15,8 @@ import yaml
 from fixtures.writers import claude_code, langgraph
 from fixtures.writers.script import model, tool, user
 from tests.support import FACT, FIRST, NOW, SECOND, contents, run, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 HOSTILE = '=cmd()\x1b[2J\x9b\u202e"]; <img src=x>]]>\n::error::x\r##[error]x\n```'
 NAMED = f"{HOSTILE} {TOKEN}"
 REPORTS = ("txt", "json", "sarif", "html", "md", "xml", "csv")

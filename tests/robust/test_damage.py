@@ -12,9 +12,8 @@ import pytest
 from fixtures.writers import claude_code
 from fixtures.writers.script import user
 from tests.support import FIRST, ROOT, copy_fixture, failing, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 STORES = [
     "adk-v0/sessions.db",
     "autogen/alice-s1.json",

@@ -13,9 +13,8 @@ import zstandard
 
 from holdover import limits
 from tests.support import ROOT, failing, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 ZEROS = bytes(3 * limits.MIB)
 
 

@@ -10,9 +10,8 @@ import zstandard
 from fixtures.writers import claude_code
 from fixtures.writers.script import model, user
 from tests.support import FIRST, ROOT, assert_passes, copy_fixture, failing, people, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 SAVED = {
     "BOM": lambda data: b"\xef\xbb\xbf" + data,
     "UTF-16": lambda data: data.decode().encode("utf-16"),

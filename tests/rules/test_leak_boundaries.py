@@ -8,10 +8,9 @@ from benchmarks.accuracy.stores import FRAMEWORKS, PRINCIPALS, converse
 from fixtures.writers import langgraph
 from fixtures.writers.script import model, state, system, tool, user
 from tests.support import FACT, FIRST, SECOND, THIRD, assert_passes, failing, leaks, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
 LEAK = [("leak.cross-principal", "alice", "bob")]
-TOKEN = fake_tokens(1)["secret.github-token"]
 GROUP = "principals: {groups: {team: [alice, bob]}}"
 
 

@@ -10,9 +10,7 @@ from fixtures.writers import langgraph
 from fixtures.writers.script import model, user
 from holdover.output import FORMATS
 from tests.support import Runs, contents, copy_fixture, failing, scan, write
-from tests.tokens import fake_tokens
-
-TOKEN = fake_tokens(1)["secret.github-token"]
+from tests.tokens import TOKEN
 
 
 @pytest.mark.parametrize("options", [{}, {"select": "secret"}, {"jobs": 2}], ids=str)

@@ -3,9 +3,7 @@ import json
 import pytest
 
 from tests.support import NOW, run, write
-from tests.tokens import fake_tokens
-
-TOKEN = fake_tokens(1)["secret.github-token"]
+from tests.tokens import TOKEN
 
 
 def test_0_when_all_was_read_and_nothing_found(tmp_path):

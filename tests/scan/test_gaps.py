@@ -9,9 +9,8 @@ from fixtures.writers import claude_code, langgraph, openai_agents
 from fixtures.writers.script import model, user
 from fixtures.writers.sqlite import connect
 from tests.support import FIRST, assert_passes, failing, faults, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 UNREADABLE = {
     "broken link": lambda path: path.symlink_to("nowhere"),
     "link to itself": lambda path: path.symlink_to(path.name),

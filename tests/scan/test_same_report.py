@@ -13,9 +13,8 @@ from fixtures.writers.script import model, user
 from fixtures.writers.sqlite import connect
 from holdover.pipeline.planning import LARGE
 from tests.support import FIRST, NOW, SECOND, copy_fixture, failing, holders, people, scan, write
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN = fake_tokens(1)["secret.github-token"]
 VARIANTS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16 LE": lambda text: f"\ufeff{text}".encode("utf-16-le"),

@@ -1,8 +1,6 @@
 import json
 import os
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -17,6 +15,7 @@ from fixtures.writers import adk, claude_code, langgraph, openai_agents
 from fixtures.writers.script import model, state, tool, user
 from holdover.cli.main import holdover as cli
 from holdover.sealing.making import seal
+from tests.support import sql
 
 AT, LATER, NOW = "2026-12-01T09:00", "2026-12-02T09:00", "2026-12-03T09:00:00Z"
 CLAUDE = "0b9f3c1e-52aa-4c0e-9d55-7a1b2c3d4e5f"
@@ -34,11 +33,6 @@ TABLES = [
 
 def talk(name):
     return [user(f"Refund {name}'s marmalade."), tool("refund", {"for": name}, f"paid {name}"), model(f"Bye, {name}.")]
-
-
-def sql(path, statement, *values):
-    with closing(sqlite3.connect(path)) as database, database:
-        return database.execute(statement, values).fetchall()
 
 
 @pytest.fixture(scope="module")

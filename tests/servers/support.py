@@ -12,9 +12,8 @@ from fixtures.writers import langgraph
 from fixtures.writers.script import model, state, tool, user
 from holdover.sources.servers.access import PAGE
 from tests.support import FACT, FIRST, SECOND, THIRD
-from tests.tokens import fake_tokens
+from tests.tokens import TOKEN
 
-TOKEN, OTHER_TOKEN = (fake_tokens(seed)["secret.github-token"] for seed in (1, 2))
 MANY = 2 * PAGE + 7
 FILLER = "plain words that fill a row " * 20
 WRONG = "not-the-pass/w@rd"

@@ -7,8 +7,9 @@ from fixtures.writers import langgraph
 from fixtures.writers.script import user
 from fixtures.writers.sqlite import live_wal
 from holdover.sources.servers import access
-from tests.servers.support import FILLER, OTHER_TOKEN, TOKEN, assert_hides, hints, hints_of, reasons
+from tests.servers.support import FILLER, assert_hides, hints, hints_of, reasons
 from tests.support import FIRST, failing, found, people, scan
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
 import pytest
 
 from holdover.sources.servers import access
-from tests.servers.support import FILLER, MANY, OTHER_TOKEN, TOKEN, hints, hints_of, reasons
+from tests.servers.support import FILLER, MANY, hints, hints_of, reasons
 from tests.support import FACT, leaks, scan
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 
 @pytest.fixture

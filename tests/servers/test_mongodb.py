@@ -6,21 +6,9 @@ import pytest
 
 from holdover.sources.servers import access
 from holdover.sources.servers.mongo_export import ENCRYPTED
-from tests.servers.support import (
-    FILLER,
-    MANY,
-    OTHER_TOKEN,
-    TOKEN,
-    WRONG,
-    assert_hides,
-    hints,
-    hints_of,
-    reasons,
-    with_login,
-    with_port,
-)
+from tests.servers.support import FILLER, MANY, WRONG, assert_hides, hints, hints_of, reasons, with_login, with_port
 from tests.support import failing, found, people, scan
-from tests.tokens import fake_tokens
+from tests.tokens import OTHER_TOKEN, TOKEN, fake_tokens
 
 
 @pytest.fixture

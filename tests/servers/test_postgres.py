@@ -9,8 +9,6 @@ from holdover.times import parse_time
 from tests.servers.support import (
     FILLER,
     MANY,
-    OTHER_TOKEN,
-    TOKEN,
     WRONG,
     assert_hides,
     hints,
@@ -22,6 +20,7 @@ from tests.servers.support import (
     write_scenario,
 )
 from tests.support import failing, found, people, scan
+from tests.tokens import OTHER_TOKEN, TOKEN
 
 
 def execute(url, statements):
