@@ -11,7 +11,7 @@ from tests.support import ROOT, run
 PACKAGE = ROOT / "scanner/holdover"
 # A module may import only from the lines above its own.
 LAYERS = """
-version errors limits levels resources times
+version errors limits levels resources schema_errors times
 multisearch model report yaml_documents
 decoding policy
 secrets marks tool_calls reading sources output

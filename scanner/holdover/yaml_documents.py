@@ -5,8 +5,7 @@ Errors never quote a line or a free-form value, because either may hold a passwo
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +14,13 @@ from jsonschema import Draft202012Validator, ValidationError
 from msgspec import Struct
 
 from holdover.errors import UsageError
-
-Route = Sequence[str | int]
+from holdover.schema_errors import Route, explain, quote, wanted_types
 
 MAX_VALUES = 200_000  # with aliases expanded
 MAX_DEPTH = 50
 
 _QUOTE_IT = "Put quotes round a value that starts with * ! % @ or holds { } [ ] or a colon"
 _YES_NO = {"yes": True, "on": True, "no": False, "off": False}
-_TYPE_NAMES = {
-    "array": "a list, such as [a, b]",
-    "boolean": "true or false",
-    "integer": "a whole number",
-    "null": "empty",
-    "number": "a number",
-    "object": "keys with values, such as {key: value}",
-    "string": "text",
-}
 
 
 class Document(Struct):
@@ -61,19 +50,12 @@ def load_checked(path: str | Path, schema: dict[str, Any]) -> Document:
     validator = Draft202012Validator(schema)
     for mismatch in list(_type_errors(validator.iter_errors(document.data))):
         builder.reread(mismatch)
-    problems = [(error.validator == "required", *_explain(error)) for error in validator.iter_errors(document.data)]
+    problems = [(error.validator == "required", *explain(error)) for error in validator.iter_errors(document.data)]
     if problems:
         # A missing key comes last: it is often there, misspelt.
         _, route, message = min(problems, key=lambda problem: (problem[0], document.line(problem[1])))
         raise document.error(route, message)
     return document
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    """Return the fix for a word that is not among the known ones."""
-    known = list(known)
-    near = get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(known)}"
 
 
 def _compose(path: Path, content: bytes) -> yaml.Node:
@@ -142,7 +124,7 @@ class _Builder:
                 raise self._document.error(route, f"a key must be text. {_QUOTE_IT}")
             self._document.lines[(*route, key.value)] = key.start_mark.line + 1
             if key.value in mapping:
-                raise self._document.error((*route, key.value), f"{_quote(key.value)} is given twice. Keep one")
+                raise self._document.error((*route, key.value), f"{quote(key.value)} is given twice. Keep one")
             mapping[key.value] = self.build(value, (*route, key.value))
         merged = mapping.pop("<<", [])
         for defaults in merged if isinstance(merged, list) else [merged]:
@@ -156,7 +138,7 @@ class _Builder:
         route = tuple(error.absolute_path)
         if not route or route not in self._written:
             return
-        written, wanted = self._written[route], _wanted_types(error)
+        written, wanted = self._written[route], wanted_types(error)
         parent = self._document.data
         for step in route[:-1]:
             parent = parent[step]
@@ -181,45 +163,3 @@ def _plain_value(text: str) -> Any:
 
 def _type_errors(errors: Iterable[ValidationError]) -> Iterable[ValidationError]:
     return (error for error in errors if error.validator == "type")
-
-
-def _wanted_types(error: ValidationError) -> list[str]:
-    wanted: Any = error.validator_value
-    return [wanted] if isinstance(wanted, str) else list(wanted)
-
-
-def _explain(error: ValidationError) -> tuple[Route, str]:
-    route = list(error.absolute_path)
-    name = next((_quote(step) for step in reversed(route) if isinstance(step, str)), "the file")
-    if route and isinstance(route[-1], int):
-        name = f"entry {route[-1] + 1} of {name}"
-    expected: Any = error.validator_value
-    schema: Any = error.schema
-    found: Any = error.instance
-    match error.validator:
-        case "additionalProperties":
-            known = schema.get("properties", {})
-            key = next(key for key in found if key not in known)
-            return [*route, key], f"unknown key {_quote(key)} in {name}. {suggest(key, known)}"
-        case "required":
-            key = next(key for key in expected if key not in found)
-            description = schema.get("properties", {}).get(key, {}).get("description")
-            return route, f"{name} has no `{key}`. Add it" + (f". {description}" if description else "")
-        case "enum":
-            return route, f"{name} cannot be {_quote(found)}. {suggest(str(found), map(str, expected))}"
-        case "const":
-            return route, f"{name} cannot be {_quote(found)}. Write {expected}"
-        case "type":
-            wanted = " or ".join(_TYPE_NAMES[kind] for kind in _wanted_types(error))
-            return route, f"{name} {'has no value' if found is None else 'is of the wrong kind'}. Write {wanted}"
-        case "minLength" | "minItems" | "minProperties" if not found:
-            return route, f"{name} is empty. Give it a value"
-        case "minimum":
-            return route, f"{name} is too small. Write {expected} or more"
-    fix = schema.get("description") or f"It must satisfy {error.validator}: {expected}"
-    return route, f"{name} is not valid. {fix}"
-
-
-def _quote(value: object) -> str:
-    """Show a short word, but nothing that could be a URL or a token."""
-    return f"`{value}`" if re.fullmatch(r"[\w .*<-]{1,30}", str(value)) else "(not shown)"

@@ -119,7 +119,7 @@ def _named(prefix: str, rules: Iterable[Rule], error: Any) -> list[Rule]:
     rules = list(rules)
     if found := [rule for rule in rules if covers(prefix, rule.id)]:
         return found
-    from holdover.yaml_documents import suggest
+    from holdover.schema_errors import suggest
 
     known = {name for rule in rules for name in (rule.id, rule.family)}
     raise error(f"no rule's id starts with `{prefix}`. {suggest(prefix, sorted(known))}")

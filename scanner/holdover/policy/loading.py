@@ -27,7 +27,8 @@ from holdover.policy.urls import is_url, without_credentials
 from holdover.times import parse_duration
 
 if TYPE_CHECKING:
-    from holdover.yaml_documents import Document, Route
+    from holdover.schema_errors import Route
+    from holdover.yaml_documents import Document
 
 SCHEMA_PATH = Path(__file__).with_name("policy.schema.json")
 
