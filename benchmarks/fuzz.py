@@ -29,9 +29,9 @@ from holdover.decoding.pickle import decode_pickle, is_pickle
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
 from holdover.sources.archives import unpacking
-from holdover.sources.servers.pg_dump import Dump
-from holdover.sources.servers.rdb import rdb_keys
-from holdover.sources.servers.spool import Spools
+from holdover.sources.exports.pg_dump import Dump
+from holdover.sources.exports.rdb import rdb_keys
+from holdover.sources.spool import Spools
 from holdover.sources.sqlite.database import SqliteDatabase, take_snapshot
 from holdover.sources.sqlite.residue import residue
 from holdover.tool_calls.shell import shell_accesses

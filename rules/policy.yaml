@@ -140,7 +140,7 @@ rules:
     needs: [waivers]
     check: waivers.unused
     why: It would silently accept the fault if that came back.
-    remedy: Remove the waiver.
+    remedy: Remove the waiver, or correct it. Its `rule` is a whole id or family, and its `path` is relative to the target.
     controls: [NIST CM-3]
     examples:
       fail:

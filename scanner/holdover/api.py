@@ -43,6 +43,8 @@ def scan(
         raise UsageError(f"`fail_on` is one of {', '.join(SEVERITIES)}; `min_confidence` of {', '.join(CONFIDENCES)}.")
     if cache and scheduler:
         raise UsageError("A cache is kept on one machine, so it cannot be used with a scheduler.")
+    if key and not seal:
+        raise UsageError("A key checks nothing without a seal. Name the seal with `--seal`.")
     loaded = as_policy(policy)
     rules = load_rules(loaded)
     selected = select_rules(rules, _prefixes(select), _prefixes(ignore))

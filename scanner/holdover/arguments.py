@@ -21,11 +21,23 @@ def as_policy(policy: Policy | Target | None) -> Policy:
 
 def as_targets(targets: Targets, policy: Policy, *, agents: bool = False) -> list[str]:
     given = [targets] if isinstance(targets, str | os.PathLike) else list(targets or ())
+    if policy.path is None and len(given) == 1 and _is_a_policy(Path(given[0])):
+        raise UsageError(f"{os.fspath(given[0])} is a policy, not a store. Name it with `--policy`.")
     if agents:
         from holdover.sources.agent_folders import agent_folders
 
         return [os.fspath(target) for target in (*(given or policy.resolved_targets()), *agent_folders())]
     return [os.fspath(target) for target in given] or policy.resolved_targets() or ["."]
+
+
+def _is_a_policy(path: Path) -> bool:
+    if path.suffix not in (".yaml", ".yml") or not os.path.isfile(path):  # noqa: PTH113 (it never raises)
+        return False
+    try:
+        loaded = load_policy(path)
+    except UsageError:
+        return False
+    return bool(loaded.targets or loaded.stores)
 
 
 def as_time(now: Time) -> float:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from holdover.engine.conditions import text_patterns
 from holdover.engine.needs import FLOWS
-from holdover.engine.rules import Rule
+from holdover.engine.rules import Rule, secret_patterns
 from holdover.engine.verdict import Collected, Criteria
 from holdover.pipeline.job import Job, Tap
 from holdover.pipeline.planning import LARGE
@@ -89,7 +89,7 @@ def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:
     return Job(
         policy=policy,
         scratch=scratch,
-        secret_patterns={rule.id: rule.secret for rule in criteria.rules if rule.secret},
+        secret_patterns=secret_patterns(criteria.rules),
         text_patterns=sorted({pattern for rule in selected for pattern in text_patterns(rule.when or {})}),
         secrets_only=all(rule.secret for rule in selected),
         flows=any(FLOWS in rule.needs for rule in selected),

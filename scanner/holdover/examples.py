@@ -11,7 +11,7 @@ import yaml
 
 from holdover.collecting import job_for, link
 from holdover.decoding.values import CLASS
-from holdover.engine.rules import Rule
+from holdover.engine.rules import Rule, secret_patterns
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
 from holdover.model import Container, Record
@@ -32,7 +32,7 @@ _DEFAULT_PATH = "state.db"
 
 def failures(tested: Sequence[Rule], known: Sequence[Rule]) -> Iterator[str]:
     """A sentence for each example that does not do what its rule says."""
-    scanner = SecretScanner({rule.id: rule.secret for rule in known if rule.secret})
+    scanner = SecretScanner(secret_patterns(known))
     for rule in tested:
         if not (rule.examples.failing and rule.examples.passing):
             yield f"{rule.id}: it needs at least one `fail` and one `pass` example"

@@ -1,5 +1,6 @@
 """The common shape of everything an agent stores. Adapters produce it, and rules see nothing else."""
 
+from hashlib import blake2b
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -94,7 +95,6 @@ class Call(Struct, tag=True, kw_only=True, gc=False):
     id: str | None = None
     tool: str | None = None
     failed: bool = False
-    answered: bool = False
     accesses: tuple[Access, ...] = ()
     reach: Literal["stored", "web", "files", "outside"] = "outside"  # where the tool's results come from
 
@@ -132,6 +132,10 @@ class Secret(Struct, kw_only=True, gc=False):
     field: str
     name: str | None
     line: int | None
+
+
+def secret_digest(value: bytes) -> str:
+    return blake2b(value, digest_size=16).hexdigest()
 
 
 class Note(Struct, frozen=True, gc=False):
@@ -172,6 +176,10 @@ class Fact(Struct, kw_only=True, gc=False):
     secrets: tuple[Secret, ...] = ()
     notes: tuple[Note, ...] = ()
     tapped: dict[str, Any] | None = None  # what each of the job's taps took from its content
+
+    @property
+    def tool(self) -> str | None:
+        return self.detail.tool if isinstance(self.detail, Call | Approval) else None
 
     def note(self, trait: str) -> Note | None:
         return next((note for note in self.notes if note.trait == trait), None) if self.notes else None

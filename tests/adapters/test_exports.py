@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdover.sources.servers.sql_statements import copied_cells, inserted_rows, statements
+from holdover.sources.exports.sql_statements import copied_cells, inserted_rows, statements
 from tests.servers.support import hints, hints_of
 from tests.support import found, people, scan, write
 from tests.tokens import OTHER_TOKEN, TOKEN

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdover.errors import Unreadable
-from holdover.sources.servers.rdb import rdb_keys
+from holdover.sources.exports.rdb import rdb_keys
 from tests.servers.support import hints, hints_of
 from tests.support import ROOT, faults, people, scan, write
 from tests.tokens import OTHER_TOKEN, TOKEN

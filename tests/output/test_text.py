@@ -32,8 +32,8 @@ Waived (accepted by the policy)
   gap at state/vault.db: declared opaque
 
 To waive a finding, paste its `- {fingerprint: …}` line under `waivers:` in the policy.
-Read 1,413 records in 2 stores: 2 sessions, 2 principals. No attribution to sessions: state/run.log.
-Skipped: excluded (2).
+Read 1,413 records in 2 stores: 2 sessions, 2 principals. Files in no known format, so with no
+sessions, in: `state/run.log`. Skipped: excluded (2).
 Not evaluated: 1 rule needs a policy entry.
 FAIL: 2 findings to fix, 1 to review, 1 gap, 2 waived
 """

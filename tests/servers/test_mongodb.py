@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from holdover.sources.exports.mongo_export import ENCRYPTED
 from holdover.sources.servers import access
-from holdover.sources.servers.mongo_export import ENCRYPTED
 from tests.servers.support import FILLER, MANY, WRONG, assert_hides, hints, hints_of, reasons, with_login, with_port
 from tests.support import failing, found, people, scan
 from tests.tokens import OTHER_TOKEN, TOKEN, fake_tokens

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from holdover.sources.exports.rdb import rdb_keys
 from holdover.sources.servers import access
-from holdover.sources.servers.rdb import rdb_keys
 from tests.servers.support import FILLER, MANY, WRONG, assert_hides, hints, hints_of, reasons, with_login, with_port
 from tests.support import FACT, failing, leaks, people, scan
 from tests.tokens import OTHER_TOKEN, TOKEN, fake_tokens

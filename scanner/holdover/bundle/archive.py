@@ -15,7 +15,7 @@ from holdover import limits
 from holdover.api import scan
 from holdover.arguments import as_policy, as_targets
 from holdover.bundle.contents import Inputs, Manifest, rule_versions, sha256, without_secrets
-from holdover.engine.rules import load_rules
+from holdover.engine.rules import load_rules, secret_patterns
 from holdover.errors import UsageError
 from holdover.output import format_for, render
 from holdover.output.json import to_json
@@ -42,10 +42,10 @@ def create_bundle(targets: list[str], policy: Path | None, key: Path | None, **o
     written = policy.read_bytes() if policy else None
     chosen = as_targets(targets, loaded)
     inputs = Inputs(chosen, loaded, [path for name in ("baseline", "seal") if (path := options.get(name))])
-    report = scan(chosen, policy=loaded, key=key, **options)
+    report = scan(chosen, policy=loaded, key=key if seal else None, **options)
 
     rules = load_rules(loaded)
-    mask = SecretScanner({rule.id: rule.secret for rule in rules if rule.secret}).mask
+    mask = SecretScanner(secret_patterns(rules)).mask
     members = {name: render(report, format_for(name)).encode() for name in _REPORTS}
     if written is not None:
         members["policy.yaml"] = without_secrets(written, mask)
@@ -53,6 +53,7 @@ def create_bundle(targets: list[str], policy: Path | None, key: Path | None, **o
         holdover=report.run.version,
         now=report.run.now,
         verdict=report.verdict,
+        baselined=sum(finding.baselined for finding in report.findings),
         policy_sha256=report.run.policy_sha256,
         files={name: sha256(content) for name, content in members.items()},
         inputs=inputs.listed(report, mask),

@@ -38,6 +38,7 @@ class Manifest(Struct, kw_only=True):
     holdover: str
     now: str
     verdict: Verdict
+    baselined: int  # findings that are open, and did not fail only because the baseline had them
     policy_sha256: str | None
     files: dict[str, str]  # the SHA-256 of each other member
     inputs: list[Input]

@@ -18,7 +18,10 @@ jobs = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one a core]"
 )
 key = click.option(
-    "--key", type=click.Path(path_type=Path), metavar="FILE", help="The seal's key. [default: $HOLDOVER_SEAL_KEY]"
+    "--key",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The file with the signing key. Without it, $HOLDOVER_SEAL_KEY holds the key itself.",
 )
 seal = click.option(
     "--seal", type=click.Path(path_type=Path), metavar="FILE", help="Compare the records with this seal."

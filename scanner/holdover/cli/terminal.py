@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from holdover.cli.overwriting import refuse_to_replace_an_input
 from holdover.errors import UsageError
 
 _QUIET_SECONDS = 1.0
@@ -29,6 +30,7 @@ def check_writable(path: Path) -> None:
     """Before the scan, not after it."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Name a file to write.")
+    refuse_to_replace_an_input(path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -17,6 +17,7 @@ from holdover.provenance.evidence import Evidence
 from holdover.report import Finding, Gap, Location, Report
 from holdover.times import format_time
 
+_AGAINST_A_SEAL = ("integrity.tampered", "integrity.rollback")  # their messages count the records
 _MAKE_ONE = "Write one with `holdover scan -o baseline.json`."
 
 
@@ -124,7 +125,8 @@ def _findings(report: Report) -> list[Finding]:
 
 def _is_worse(finding: Finding, old: Finding, search: Search) -> bool:
     is_secret = search.rules[finding.rule].secret is not None
-    return (finding.fails and not old.baselined) or (is_secret and _has_spread(finding, old, search))
+    more_tampering = finding.rule in _AGAINST_A_SEAL and finding.message != old.message
+    return more_tampering or (finding.fails and not old.baselined) or (is_secret and _has_spread(finding, old, search))
 
 
 def _has_spread(finding: Finding, old: Finding, search: Search) -> bool:

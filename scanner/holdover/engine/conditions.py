@@ -43,7 +43,7 @@ _GETTERS: dict[str, _Getter] = {
     "principal": lambda fact, *_: fact.principal,
     "tenant": lambda fact, *_: fact.tenant,
     "owned": lambda fact, *_: fact.owner is not None,
-    "tool": lambda fact, *_: fact.detail.tool if isinstance(fact.detail, Call | Approval) else None,
+    "tool": lambda fact, *_: fact.tool,
     "failed": lambda fact, *_: isinstance(fact.detail, Call) and fact.detail.failed,
     "format": lambda fact, _, evidence: evidence.containers[fact.path].format,
     "store": lambda fact, _, evidence: (declared := evidence.declared(fact.path)) and declared.name,

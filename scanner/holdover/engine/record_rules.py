@@ -8,7 +8,7 @@ from holdover.engine.conditions import compile_condition
 from holdover.engine.hits import Hit, age, first_in_each_session, record_key, whose
 from holdover.engine.rules import Rule
 from holdover.levels import rank
-from holdover.model import Approval, Call, Fact, Note
+from holdover.model import Approval, Fact, Note
 from holdover.provenance.evidence import Evidence
 
 
@@ -53,7 +53,6 @@ def _part(name: str, fact: Fact, note: Note | None, evidence: Evidence) -> objec
 
 def _words(fact: Fact, note: Note | None, evidence: Evidence) -> dict[str, str]:
     detail = fact.detail
-    tool = detail.tool if isinstance(detail, Call | Approval) else None
     expires = note.time if note else detail.expires if isinstance(detail, Approval) else None
     lapsed = expires is not None and expires < evidence.now
     return {
@@ -61,7 +60,7 @@ def _words(fact: Fact, note: Note | None, evidence: Evidence) -> dict[str, str]:
         "kind": fact.kind,
         "about": note.about if note else fact.name or "",
         "namespace": ".".join(fact.namespace) or "(none)",
-        "tool": tool or "an action",
+        "tool": fact.tool or "an action",
         "age": age(fact, evidence),
         "expiry": f", and expired {age(fact, evidence, expires)}" if lapsed else "",
     }

@@ -102,6 +102,10 @@ def load_rule_file(path: Path, taken: Iterable[str] = ()) -> list[Rule]:
     return rules
 
 
+def secret_patterns(rules: Iterable[Rule]) -> dict[str, SecretPattern]:
+    return {rule.id: rule.secret for rule in rules if rule.secret}
+
+
 def select_rules(rules: Sequence[Rule], select: Sequence[str], ignore: Sequence[str]) -> list[Rule]:
     """A prefix that matches nothing is an error: a misspelt one must not give a pass."""
     chosen = {rule.id for prefix in select for rule in _named(prefix, rules, UsageError)} or {rule.id for rule in rules}
@@ -109,6 +113,11 @@ def select_rules(rules: Sequence[Rule], select: Sequence[str], ignore: Sequence[
     if not chosen:
         raise UsageError("No rule is left to run. Check `--select` and `--ignore`.")
     return [rule for rule in rules if rule.id in chosen]
+
+
+def waives(name: str, rule_id: str) -> bool:
+    """A waiver names a whole rule or family, so that a slip of the keys cannot widen it."""
+    return name.rstrip(".*") in (rule_id, rule_id.partition(".")[0]) or (name.endswith("*") and covers(name, rule_id))
 
 
 def covers(prefix: str, rule_id: str) -> bool:

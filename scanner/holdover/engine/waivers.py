@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from holdover.engine.coverage import within
 from holdover.engine.hits import Hit
-from holdover.engine.rules import Rule, covers
+from holdover.engine.rules import Rule, waives
 from holdover.model import Fact
 from holdover.policy import Waiver, matches
 from holdover.provenance.evidence import Evidence
@@ -66,7 +66,7 @@ class Waivers:
 
     def _covering(self, rule_id: str, paths: Sequence[str]) -> Waiver | None:
         for waiver in self._by_path:
-            its_rule = (waiver.rule == "gap") == (rule_id == "gap") and covers(waiver.rule or "", rule_id)
+            its_rule = (waiver.rule == "gap") == (rule_id == "gap") and waives(waiver.rule or "", rule_id)
             if its_rule and all(matches((waiver.path or "",), self._name(path)) for path in paths):
                 return waiver
         return None
@@ -80,4 +80,4 @@ class Waivers:
 
 def _may_be_needed(waiver: Waiver, hindered: Sequence[Rule]) -> bool:
     """A fingerprint with no `rule` beside it could be any rule's."""
-    return any(covers(waiver.rule or "", rule.id) for rule in hindered)
+    return any(waiver.rule is None or waives(waiver.rule, rule.id) for rule in hindered)

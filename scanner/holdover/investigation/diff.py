@@ -13,7 +13,7 @@ from holdover.investigation.artifacts import writes
 from holdover.investigation.routes import store_of
 from holdover.investigation.survey import Coverage, Reader, Survey
 from holdover.investigation.versions import Version, changed_fields, may_move, own_key, version_of
-from holdover.model import Approval, Call, Fact, Session
+from holdover.model import Fact, Session
 from holdover.pipeline.running import Progress
 from holdover.policy import Policy
 from holdover.provenance.graph import node_of
@@ -112,7 +112,7 @@ class _Copy:
         return session and self._key(session)
 
     def shown(self, fact: Fact, change: How) -> Change:
-        tool = fact.detail.tool if isinstance(fact.detail, Call | Approval) else None
+        tool = fact.tool
         history = fact.kind == "checkpoint" or (fact.kind == "state" and fact.status == "superseded")
         name = self.survey.masked(tool or fact.name)
         return self.survey.placed(

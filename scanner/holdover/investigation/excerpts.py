@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from hashlib import blake2b
 from typing import Any
 
 from holdover.decoding.embedded import Unescaped, embedded_texts
 from holdover.decoding.values import format_path, leaves
+from holdover.engine.rules import secret_patterns
 from holdover.engine.verdict import Criteria
-from holdover.model import Record
+from holdover.model import Record, secret_digest
 from holdover.pipeline.job import Tap
 from holdover.provenance.evidence import Evidence
 from holdover.report import Report
@@ -35,7 +35,7 @@ def excerpt_tap(criteria: Criteria) -> Tap:
 
 class _ExcerptTap:
     def __init__(self, criteria: Criteria) -> None:
-        self._patterns = {rule.id: rule.secret for rule in criteria.rules if rule.secret}
+        self._patterns = secret_patterns(criteria.rules)
         self._stored: tuple[object, list[str]] = None, []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def repeat_masker(evidence: Evidence) -> Callable[[str], str]:
         for index, first in enumerate(tokens):
             for last in reversed(tokens[index : index + _MOST_TOKENS]) if first.start() >= done else ():
                 candidate = excerpt[first.start() : last.end()].encode(errors="replace")
-                if blake2b(candidate, digest_size=16).hexdigest() in digests:
+                if secret_digest(candidate) in digests:
                     kept.append(excerpt[done : first.start()])
                     done = last.end()
                     break

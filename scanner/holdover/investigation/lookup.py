@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cache
 
+from holdover.engine.rules import secret_patterns
 from holdover.errors import UsageError
 from holdover.model import Session
 from holdover.policy.names import Names
@@ -61,5 +62,5 @@ def _masker(evidence: Evidence) -> Callable[[str], str]:
     from holdover.engine.rules import load_rules
     from holdover.secrets import SecretScanner
 
-    patterns = {rule.id: rule.secret for rule in load_rules(evidence.policy) if rule.secret}
+    patterns = secret_patterns(load_rules(evidence.policy))
     return cache(SecretScanner(patterns).mask)

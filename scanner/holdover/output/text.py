@@ -113,7 +113,9 @@ def _summary(report: Report) -> Iterator[str]:
         yield "To waive a finding, paste its `- {fingerprint: …}` line under `waivers:` in the policy."
     sentences = [wording.coverage(report)]
     if unattributed := list(dict.fromkeys(store.path for store in report.stores if not store.attributed)):
-        sentences.append(f"No attribution to sessions: {_some(unattributed)}.")
+        sentences.append(
+            f"Files in no known format, so with no sessions, in: {_some([f'`{path}`' for path in unattributed])}."
+        )
     if report.run.skipped:
         sentences.append(f"Skipped: {wording.skipped(report)}.")
     yield fill("", " ".join(sentences).split(" "))

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
-from holdover.model import Note, Record, Secret
+from holdover.model import Note, Record, Secret, secret_digest
 from holdover.pipeline.job import Job
 from holdover.reading import Reading
 from holdover.secrets import SecretMatch, SecretScanner
@@ -88,7 +88,7 @@ def _without_value(match: SecretMatch, name: str | None, first_line: int | None)
     lengths = [] if match.guessable else [length for length in _PREFIX_LENGTHS if length <= len(value)]
     return Secret(
         rule=match.rule,
-        digest=blake2b(value, digest_size=16).hexdigest(),
+        digest=secret_digest(value),
         prefixes=tuple(int.from_bytes(blake2b(value[:length], digest_size=8).digest()) for length in lengths),
         hint=match.value[-4:] if telling else None,
         guessable=match.guessable,

@@ -72,7 +72,7 @@ class Content:
         """A result shares its call's tool and accesses."""
         request = self._calls.get((record.session, call.id)) if record.kind == "result" else None
         if request:
-            request.failed, request.answered = call.failed, True
+            request.failed = call.failed
             call.tool, call.accesses, call.reach = request.tool, request.accesses, request.reach
         elif call.tool and not call.accesses:
             session = reading.sessions.get(record.session or "")

@@ -17,7 +17,7 @@ from holdover.sources.archives.members import skip_reason as skip_reason
 from holdover.sources.discovery import Discovery, Entry, sidecar_names, without_sidecars
 from holdover.sources.servers import Extra, access, extra_for
 from holdover.sources.servers.buckets import Bucket, Stored, bucket_and_prefix
-from holdover.sources.servers.spool import Spools
+from holdover.sources.spool import Spools
 
 _SERVER_GONE = (access.DROPPED, access.UNREACHABLE, access.REFUSED, access.TIMED_OUT)
 

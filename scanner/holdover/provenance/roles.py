@@ -15,7 +15,7 @@ from holdover.provenance.lineage import fork_times
 from holdover.tool_calls.accesses import runs_commands
 from holdover.tool_calls.agent_files import lasts
 
-_TELLING_ID = 16
+_UNIQUE_MESSAGE_ID = 16  # characters
 
 
 class Roles:
@@ -66,7 +66,7 @@ def _copied(facts: Sequence[Fact]) -> Flags:
     first_holder: dict[str, str | None] = {}
     repeats: dict[int, tuple[str | None, str | None, str]] = {}
     for number, fact in enumerate(facts):
-        if fact.message_id and len(fact.message_id) >= _TELLING_ID:
+        if fact.message_id and len(fact.message_id) >= _UNIQUE_MESSAGE_ID:
             holder = first_holder.setdefault(fact.message_id, fact.session)
             if holder != fact.session:
                 repeats[number] = holder, fact.session, fact.message_id

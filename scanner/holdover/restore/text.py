@@ -32,7 +32,8 @@ def _details(report: RestoreReport) -> Iterator[tuple[str, str]]:
         yield "May repeat", "  ".join(filter(None, [repeat.tool, repeat.id, repeat.time, "(failed)" * repeat.failed]))
     yield "Authoritative", ", ".join(report.fields.authoritative)
     yield "Revalidate", ", ".join(report.fields.revalidate)
-    yield "Undeclared", ", ".join(report.fields.undeclared)
+    yield "Not checked", "leaks into it (run `investigate`), and taint unless `--tainted` names its source"
+    yield "Not in policy", ", ".join(report.fields.undeclared)
     yield "Recorded setup", ", ".join(f"{name} {value}" for name, value in report.setup.items())
     for drift in report.drift:
         yield "Drift", f"{drift.name} was {drift.was}, {'then' if drift.within_session else 'and is now'} {drift.now}"

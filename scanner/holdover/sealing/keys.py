@@ -27,7 +27,9 @@ def load_key(path: Path | None) -> Key:
         # The path is not shown: it may be the key itself, given by mistake.
         raise UsageError(f"The file that `--key` names cannot be read: {error.strerror}.") from None
     if not material:
-        raise UsageError(f"A seal needs a key. Set {VARIABLE}, or name a file with `--key`.")
+        raise UsageError(f"Signing and checking need a key. Set {VARIABLE}, or name a file with `--key`.")
+    if path is None and os.path.isfile(material):  # noqa: PTH113 (it never raises)
+        raise UsageError(f"{VARIABLE} holds a file's name, not a key. Name the file with `--key`.")
     # A public key in another notation must not be taken for a shared secret.
     return _Ed25519(material) if b"-----BEGIN" in material or material.startswith(b"ssh-") else _Hmac(material)
 

@@ -1,6 +1,7 @@
 """Tells real values from stand-ins: samples, masks, references and code."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 # Long enough that a random token holds one less than once in a million.
@@ -42,7 +43,11 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _DIGITS_IN_WORD = re.compile(r"(?<=[A-Za-z])[0-9]+[a-z]")
 _HEX = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
 
+# A store repeats each value, and several kinds judge it.
+_remembered = lru_cache(maxsize=256)
 
+
+@_remembered
 def is_sample_token(body: str) -> bool:
     """Whether a well-shaped token was typed by hand: a marker word, one repeated character, or a run like abcdefgh."""
     if _SAMPLE_WORD.search(body) or len(set(body)) < min(6, len(body) // 2):
@@ -51,6 +56,7 @@ def is_sample_token(body: str) -> bool:
     return len(steps) >= 7 and max(steps.count(1), steps.count(0)) > 0.55 * len(steps)
 
 
+@_remembered
 def is_stand_in(value: str) -> bool:
     """Whether a value in a credential's place is a placeholder, a mask, a reference or a hash."""
     if _SAMPLE_WORD.search(value) or _STOCK_WORD.fullmatch(value) or _RFC_SAMPLE.match(value) or len(set(value)) == 1:
@@ -80,6 +86,7 @@ def _is_word(piece: str) -> bool:
     return vowels >= (0.15 if len(piece) <= 12 else 0.3) * len(piece)
 
 
+@_remembered
 def is_generated(value: str) -> bool:
     """Whether a value is too long and random to guess."""
     return len(value) >= 20 and " " not in value and not is_wordy(value) and not is_sample_token(value)

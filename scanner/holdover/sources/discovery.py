@@ -13,9 +13,9 @@ from holdover.errors import Unreadable, UsageError
 from holdover.policy import Policy, matches
 from holdover.policy.urls import is_url, without_credentials
 from holdover.report import Gap
+from holdover.sources.exports.mongo_export import starts_with_object_id, writes_beside
 from holdover.sources.file import File
 from holdover.sources.servers import extra_for
-from holdover.sources.servers.mongo_export import starts_with_object_id, writes_beside
 from holdover.sources.sqlite.header import is_sqlite
 
 DEPENDENCIES = "installed dependencies"

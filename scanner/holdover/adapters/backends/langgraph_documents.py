@@ -4,16 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, has_columns
-from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
+from holdover.adapters.frameworks.langgraph.saver import (
+    CHECKPOINT_KEY,
+    Layout,
+    Row,
+    inline_step,
+    packed_value,
+    read_threads,
+)
 from holdover.adapters.frameworks.langgraph.thread import Step
 from holdover.adapters.frameworks.langgraph.values import unpacked
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.database import Database
 
-_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
-_CHECKPOINT_FIELDS = (*_KEY, "parent_checkpoint_id", "checkpoint", "metadata")
-_WRITE_FIELDS = (*_KEY, "task_id", "channel", "type", "value")
+_CHECKPOINT_FIELDS = (*CHECKPOINT_KEY, "parent_checkpoint_id", "checkpoint", "metadata")
+_WRITE_FIELDS = (*CHECKPOINT_KEY, "task_id", "channel", "type", "value")
 _BOOKKEEPING = ("_id", "type", "task_path", "idx", "created_at")
 _WRITES = "checkpoint_writes"
 

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from holdover.adapters.base import Claims, TableAdapter, as_dict, has_columns, stored_json
-from holdover.adapters.frameworks.langgraph.saver import Layout, Row, inline_step, packed_value, read_threads
+from holdover.adapters.frameworks.langgraph.saver import (
+    CHECKPOINT_KEY,
+    Layout,
+    Row,
+    inline_step,
+    packed_value,
+    read_threads,
+)
 from holdover.adapters.frameworks.langgraph.thread import Step, is_plumbing
 from holdover.adapters.frameworks.langgraph.values import NIL, unpacked
 from holdover.decoding.values import pack
@@ -16,10 +23,9 @@ BlobKey = tuple[Any, ...]
 
 _BLOBS = "checkpoint_blobs"
 _BLOB_KEY = ("checkpoint_ns", "channel", "version")
-_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
 _COLUMNS = {
-    "checkpoints": (*_KEY, "parent_checkpoint_id", "type", "checkpoint", "metadata"),
-    "checkpoint_writes": (*_KEY, "task_id", "idx", "channel", "type", "blob"),
+    "checkpoints": (*CHECKPOINT_KEY, "parent_checkpoint_id", "type", "checkpoint", "metadata"),
+    "checkpoint_writes": (*CHECKPOINT_KEY, "task_id", "idx", "channel", "type", "blob"),
     _BLOBS: ("thread_id", *_BLOB_KEY, "type", "blob"),
 }
 

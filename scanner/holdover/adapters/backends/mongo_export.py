@@ -8,8 +8,7 @@ from holdover.adapters.base import FileAdapter, stored_json
 from holdover.adapters.tables import schema_records
 from holdover.model import Record
 from holdover.reading import Reading
-from holdover.sources.file import File
-from holdover.sources.servers.mongo_export import (
+from holdover.sources.exports.mongo_export import (
     ENCRYPTED,
     collection_name,
     has_ciphertext,
@@ -18,7 +17,8 @@ from holdover.sources.servers.mongo_export import (
     starts_with_object_id,
     writes_beside,
 )
-from holdover.sources.servers.spool import Spools
+from holdover.sources.file import File
+from holdover.sources.spool import Spools
 
 
 def _recognises(file: File) -> bool:

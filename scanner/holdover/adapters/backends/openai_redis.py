@@ -9,7 +9,7 @@ from holdover.adapters.messages import is_message
 from holdover.model import Note, Record
 from holdover.reading import Reading
 from holdover.sources.database import Database
-from holdover.sources.servers.redis_values import Key
+from holdover.sources.exports.redis_values import Key
 from holdover.times import parse_time
 
 _SESSIONS, _LISTS = "session_hashes", "message_lists"

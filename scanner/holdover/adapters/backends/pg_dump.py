@@ -9,9 +9,9 @@ from holdover.adapters.tables import schema_records
 from holdover.errors import Unreadable
 from holdover.model import Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.exports.pg_dump import Dump
 from holdover.sources.file import File
-from holdover.sources.servers.pg_dump import Dump
-from holdover.sources.servers.spool import Spools
+from holdover.sources.spool import Spools
 
 _START = re.compile(rb"PGDMP|\s*--\s+-- PostgreSQL database (?:cluster )?dump\s")
 

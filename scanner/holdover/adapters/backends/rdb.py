@@ -7,9 +7,9 @@ from holdover.adapters.base import FileAdapter
 from holdover.adapters.generic import raw_records
 from holdover.model import Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.sources.exports.rdb import NEWEST_VERSIONS, rdb_keys
+from holdover.sources.exports.redis_values import Key
 from holdover.sources.file import File
-from holdover.sources.servers.rdb import NEWEST_VERSIONS, rdb_keys
-from holdover.sources.servers.redis_values import Key
 
 
 def _read(file: File, reading: Reading) -> Iterator[Record]:

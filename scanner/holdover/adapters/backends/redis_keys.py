@@ -9,8 +9,8 @@ from holdover.adapters.base import as_dict, parsed
 from holdover.adapters.tables import schema_records
 from holdover.model import Record
 from holdover.reading import Reading
-from holdover.sources.servers.redis_values import JSON, Key
-from holdover.sources.servers.spool import Row, Spool, Spools
+from holdover.sources.exports.redis_values import JSON, Key
+from holdover.sources.spool import Row, Spool, Spools
 
 _OTHERS = "keys"
 

@@ -24,7 +24,7 @@ def called(id: str | None, tool: str | None, arguments: Any, folder: str | None,
 def wrote(id: str | None, tool: str, paths: Iterable[str], text: Any, *, failed: bool = False) -> Record:
     """A change to files that the store records as made."""
     accesses = tuple(Access("write", path) for path in paths)
-    call = Call(id=id, tool=tool, accesses=accesses, reach="files", failed=failed, answered=True)
+    call = Call(id=id, tool=tool, accesses=accesses, reach="files", failed=failed)
     return Record(kind="call", origin="model", text=text, detail=call)
 
 

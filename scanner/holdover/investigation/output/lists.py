@@ -68,6 +68,9 @@ def _trace_verdict(trace: Trace) -> str:
         return sentence(
             heading("FOUND: "), f"{what} is in {wording.count(places, 'place')} in {wording.count(files, 'file')}"
         )
+    if trace.similar_principals:
+        word = "UNPROVEN: " if trace.verdict == "incomplete" else "NOT FOUND: "
+        return sentence(heading(word), f"no record names that user. Did you mean {trace.similar_principals[0]}?")
     if trace.verdict == "incomplete":
         doubt = "not everything was read" if trace.gaps else "some deleted content could be theirs"
         return sentence(heading("UNPROVEN: "), f"{what} was not found, but {doubt}")

@@ -1,6 +1,7 @@
 """`trace`: where a text or a user's data still lives, and the proof that it is gone."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +37,7 @@ class Trace(Coverage, kw_only=True):
     saved: str | None  # when the marks were made, if they came from a file
     places: list[Place]
     unattributed: list[Place]  # deleted content that could be the user's
+    similar_principals: list[str]  # known users with a name near one that no record has
 
     @property
     def exit_code(self) -> int:
@@ -58,6 +60,8 @@ def trace(
     """Give one of `text`, `principal` and `from_file`. `save` writes the file that `from_file` reads."""
     if [text, principal, from_file].count(None) != 2:
         raise UsageError("Say what to trace, with exactly one of --text, --principal and --from.")
+    if save and Path(save).exists():
+        raise UsageError(f"{save} exists, and cannot be made again once the data is erased. Name another file.")
     targets = targets if targets is None or isinstance(targets, str | os.PathLike) else list(targets)
     now = as_time(now)
     reader = Reader(policy, now, jobs, progress)
@@ -65,6 +69,10 @@ def trace(
     seeker = Seeker(subject)
     survey = reader.read(targets, {"marks": seeker, "prose": holds_prose}, flows=False, excerpts=excerpts)
     found = Places(survey, subject, seeker)
+    known = {name for _, name in survey.evidence.principals}
+    similar = [] if principal is None or principal in known else get_close_matches(principal, sorted(known), 3)
+    if save and principal is not None and not any(found.holding()):
+        raise UsageError(f"Nothing here is {survey.mask(principal)}'s, so a saved trace would prove nothing.")
     if save:
         kept = [mark for mark in subject.marks if mark not in found.common]
         save_subject(structs.replace(subject, marks=kept), Path(save))
@@ -79,13 +87,15 @@ def trace(
 
     places, unattributed = placed([*found.holding()]), placed([(fact, None) for fact in found.unattributed()])
     coverage = survey.coverage()
+    mistyped = principal not in known and str(principal).casefold() in map(str.casefold, known)
     return Trace(
         **structs.asdict(coverage),
-        verdict="fail" if places else "incomplete" if unattributed or coverage.gaps else "pass",
+        verdict="fail" if places else "incomplete" if unattributed or coverage.gaps or mistyped else "pass",
         subject="principal" if subject.principal else "text",
         saved=survey.mask(subject.saved) if from_file else None,
         places=places,
         unattributed=unattributed,
+        similar_principals=[survey.mask(name) for name in similar],
     )
 
 

@@ -1,4 +1,4 @@
-"""Servers and buckets, and the files that they export. Each driver is an extra, imported when a URL needs it."""
+"""Servers and buckets. Each driver is an extra, imported when a URL needs it."""
 
 import re
 from typing import Literal

@@ -7,7 +7,7 @@ from holdover.errors import Unreadable
 from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
 from holdover.sources.servers.aws import Service
-from holdover.sources.servers.spool import Spools
+from holdover.sources.spool import Spools
 
 
 def load(url: str, spools: Spools, on_gap: OnGap) -> None:

@@ -14,10 +14,10 @@ from pymongo.collection import Collection
 from holdover.decoding.json import decode_json
 from holdover.errors import Unreadable
 from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.exports.mongo_export import ENCRYPTED, plain
 from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
-from holdover.sources.servers.mongo_export import ENCRYPTED, plain
-from holdover.sources.servers.spool import Spool, Spools
+from holdover.sources.spool import Spool, Spools
 
 _SERVERS_OWN = ("admin", "config", "local")
 _CODES = {13: access.FORBIDDEN, 18: access.REFUSED, 50: access.TIMED_OUT, 8000: access.REFUSED}

@@ -13,9 +13,9 @@ from psycopg.sql import SQL, Composable, Identifier, Literal
 
 from holdover.errors import Unreadable
 from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.exports.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, cell, column_kind
 from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
-from holdover.sources.servers.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, cell, column_kind
 
 # A partition is read through its parent. Views and foreign tables store nothing, and reading one runs its code.
 _CATALOGUE = """

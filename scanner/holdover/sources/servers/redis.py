@@ -14,10 +14,10 @@ from redis.retry import Retry
 
 from holdover.errors import Unreadable
 from holdover.policy.urls import with_escaped_credentials
+from holdover.sources.exports.rdb import dumped_value
+from holdover.sources.exports.redis_values import JSON, Key, fields, name, text
 from holdover.sources.gaps import OnGap
 from holdover.sources.servers import access
-from holdover.sources.servers.rdb import dumped_value
-from holdover.sources.servers.redis_values import JSON, Key, fields, name, text
 
 
 def named_database(url: str) -> int | None:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from holdover.errors import Unreadable
+from holdover.sources.selection import sort_rows
 from holdover.sources.sqlite.header import is_sqlite, read_header
 from holdover.sources.sqlite.queries import DAMAGED_TABLE, Queries, Row, rowid_groups
 from holdover.sources.sqlite.schema import SCHEMA_TABLE, SQLITE_ERRORS, Table, read_schema
-from holdover.sources.sqlite.selection import sort_rows
 from holdover.sources.sqlite.snapshot import Snapshot, take_snapshot
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import Any
 
 from holdover import limits
 from holdover.errors import LimitReached, Unreadable
+from holdover.sources.selection import Groups, group_rows
 from holdover.sources.sqlite.schema import Table, connect, quote
-from holdover.sources.sqlite.selection import Groups, group_rows
 from holdover.sources.sqlite.snapshot import Snapshot
 
 DAMAGED_TABLE = "a table is damaged, so some of its rows may be missing"

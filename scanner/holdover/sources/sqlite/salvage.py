@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from holdover.sources.selection import Groups, group_rows
 from holdover.sources.sqlite.btree import TABLE_INTERIOR, TABLE_LEAF, Pages
 from holdover.sources.sqlite.queries import DAMAGED_TABLE
 from holdover.sources.sqlite.schema import Table
-from holdover.sources.sqlite.selection import Groups, group_rows
 
 _NUMBER_SIZES = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0)  # by serial type
 _CONSTANTS = {0: None, 8: 0, 9: 1, 10: None, 11: None}

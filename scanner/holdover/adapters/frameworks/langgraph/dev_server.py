@@ -18,7 +18,7 @@ from holdover.errors import Unreadable
 from holdover.model import Approval, Record
 from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
-from holdover.sources.servers.spool import Spools
+from holdover.sources.spool import Spools
 
 _WRITES, _BLOBS = ".langgraph_checkpoint.2.pckl", ".langgraph_checkpoint.3.pckl"
 _AUTHENTICATED = "langgraph_auth_user_id"

@@ -20,9 +20,9 @@ from holdover.times import parse_time
 
 Row = dict[str, Any]
 
-_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
-_CHECKPOINT_COLUMNS = (*_KEY, "parent_checkpoint_id", "type", "checkpoint", "metadata")
-_WRITE_COLUMNS = (*_KEY, "task_id", "task_path", "idx", "channel", "type")
+CHECKPOINT_KEY = ("thread_id", "checkpoint_ns", "checkpoint_id")
+_CHECKPOINT_COLUMNS = (*CHECKPOINT_KEY, "parent_checkpoint_id", "type", "checkpoint", "metadata")
+_WRITE_COLUMNS = (*CHECKPOINT_KEY, "task_id", "task_path", "idx", "channel", "type")
 
 
 class Layout(Struct, kw_only=True):
@@ -116,7 +116,7 @@ def thread_records(
 def _checkpoint_rows(thread_id: object, database: Database) -> Iterator[Row]:
     """In time order. Each namespace streams in index order, so the database never has to sort the blobs."""
     where = {"thread_id": thread_id}
-    keys = list(database.rows("checkpoints", where=where, columns=_KEY[1:], order=_KEY[1:]))
+    keys = list(database.rows("checkpoints", where=where, columns=CHECKPOINT_KEY[1:], order=CHECKPOINT_KEY[1:]))
     streams: dict[object, Iterator[Row]] = {}
     for key in sorted(keys, key=lambda key: str(key["checkpoint_id"])):
         namespace = key["checkpoint_ns"]
@@ -149,7 +149,7 @@ def _claims(database: Database) -> Claims:
     if not has_columns(database, "checkpoints", *_CHECKPOINT_COLUMNS):
         return {}
     if "writes" in database.tables and not has_columns(
-        database, "writes", *_KEY, "task_id", "channel", "type", "value"
+        database, "writes", *CHECKPOINT_KEY, "task_id", "channel", "type", "value"
     ):
         return {}
     return {"checkpoints": _CHECKPOINT_COLUMNS, "writes": (*_WRITE_COLUMNS, "value")}

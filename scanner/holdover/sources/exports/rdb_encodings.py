@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from holdover.sources.servers.redis_values import fields, paired
+from holdover.sources.exports.redis_values import fields, paired
 
 Items = list[bytes | int]
 

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, Self
 import msgspec
 
 from holdover.decoding.values import pack
-from holdover.sources.sqlite.selection import Groups, group_rows, sort_rows
+from holdover.sources.selection import Groups, group_rows, sort_rows
 
 Row = dict[str, Any]
 

@@ -6,9 +6,8 @@ from datetime import datetime, tzinfo
 from typing import Any, BinaryIO
 
 from holdover.errors import Unreadable
-from holdover.sources.servers.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, UNDECLARED, cell, column_kind
-from holdover.sources.servers.spool import Spool, Spools
-from holdover.sources.servers.sql_statements import (
+from holdover.sources.exports.postgres_values import DEFAULT_SCHEMA, LOCAL_TIME, UNDECLARED, cell, column_kind
+from holdover.sources.exports.sql_statements import (
     NAME,
     Cells,
     Lines,
@@ -18,6 +17,7 @@ from holdover.sources.servers.sql_statements import (
     numbered_lines,
     statements,
 )
+from holdover.sources.spool import Spool, Spools
 from holdover.times import in_zone
 
 Table = tuple[str, str]  # its schema and its name

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 from holdover import limits
 from holdover.errors import LimitReached, Unreadable
-from holdover.sources.servers.rdb_encodings import intset, listpack, signed, stream_entries, unlzf, ziplist
-from holdover.sources.servers.redis_values import JSON, Key, fields, name, paired, text
+from holdover.sources.exports.rdb_encodings import intset, listpack, signed, stream_entries, unlzf, ziplist
+from holdover.sources.exports.redis_values import JSON, Key, fields, name, paired, text
 
 _VALKEY = b"VALKEY"
 NEWEST_VERSIONS = {b"REDIS0": 14, _VALKEY: 80}  # by how the file begins: Redis 8.8, and Valkey 9.0
