@@ -42,7 +42,7 @@ def create_bundle(targets: list[str], policy: Path | None, key: Path | None, **o
     written = policy.read_bytes() if policy else None
     chosen = as_targets(targets, loaded)
     inputs = Inputs(chosen, loaded, [path for name in ("baseline", "seal") if (path := options.get(name))])
-    report = scan(chosen, policy=loaded, key=key if seal else None, **options)
+    report = scan(chosen, policy=loaded, key=key if options.get("seal") else None, **options)
 
     rules = load_rules(loaded)
     mask = SecretScanner(secret_patterns(rules)).mask
