@@ -48,6 +48,7 @@ class Reading:
         self.in_shares = False  # the store's order means something only within a session
         self.part = part
         self.parts = parts
+        self.is_screened = False  # whether the adapter decodes only what the prefilter lets through
         self._prefilter = prefilter
 
     @property
@@ -57,6 +58,7 @@ class Reading:
 
     def wants(self, raw: bytes) -> bool:
         """Whether undecoded JSON or msgpack is worth decoding. Its session must be declared either way."""
+        self.is_screened = self._prefilter is not None
         return self._prefilter is None or self._prefilter(raw)
 
     def share(self, items: Sequence[T]) -> Sequence[T]:

@@ -1,5 +1,6 @@
 """The `holdover` command, and what all of its subcommands share when they end."""
 
+import atexit
 import gc
 import os
 import signal
@@ -62,4 +63,5 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # So that a cancelled CI job removes its temporary copies too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    atexit.register(gc.freeze)  # spares a last collection of everything
     holdover()

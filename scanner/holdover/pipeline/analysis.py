@@ -68,7 +68,9 @@ class Analysis:
             return []
         # A field's name is part of what makes its value a credential.
         name = record.name if record.kind in ("state", "memory") else None
-        found = self._scanner.find({name: record.value} if name else record.value)
+        # A line that got past the prefilter would get past it again.
+        is_suspect = reading.is_screened and record.line is not None
+        found = self._scanner.find({name: record.value} if name else record.value, is_suspect=is_suspect)
         for reason in found.unread:
             if record.status != "residue":  # deleted bytes are expected to be broken
                 reading.gap(reason, record.selector, line=record.line)

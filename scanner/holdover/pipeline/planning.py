@@ -79,7 +79,7 @@ def _shares(entry: Entry, workers: int) -> list[Partition]:
 
 
 def _batch_size(entries: list[Entry], workers: int) -> int:
-    return min(LARGE, max(MIB, sum(map(cost, entries)) // (workers * 8)))
+    return min(LARGE, max(MIB, sum(map(cost, entries)) // (workers * 32)))
 
 
 def _batches(entries: Iterable[Entry], size: int) -> list[Partition]:

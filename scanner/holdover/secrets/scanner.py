@@ -50,15 +50,18 @@ class SecretScanner:
         """Higher for the rule that says more about a value."""
         return self._matcher.patterns[rule_id].specificity
 
-    def find(self, value: object) -> Found:
-        """Search an inert decoded value. Each secret is listed once for each field that holds it."""
+    def find(self, value: object, *, is_suspect: bool = False) -> Found:
+        """Search an inert decoded value. Each secret is listed once for each field that holds it.
+
+        `is_suspect` skips the first quick check, which changes only the time taken.
+        """
         search = Search(self._matcher)
         if isinstance(value, str | bytes):
             text = value.encode(errors="surrogatepass") if isinstance(value, str) else value
             # Parsing would lose the line numbers of a document with several lines.
             hits = best(search.in_bytes(text, parse_json=text.find(b"\n", 0, len(text) - 1) < 0))
             lines = _line_numbers(text, hits)
-        elif search.is_clean(value):
+        elif not is_suspect and search.is_clean(value):
             return Found()
         else:
             hits = list(search.in_value(value))

@@ -14,7 +14,7 @@ from holdover.decoding.json import decode_json
 from holdover.errors import LimitReached, Unreadable
 
 HEAD_BYTES = 64 * 1024
-_READ_BUFFER = 1024 * 1024
+_READ_BUFFER = 128 * 1024
 _PROBED_LINES = 50
 _DOCUMENT = re.compile(rb"\s*+[{\[]")
 _COMPRESSED_NAME = re.compile(r"\.(?:gz|zst|bz2|xz)$")
