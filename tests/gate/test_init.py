@@ -43,7 +43,7 @@ def test_the_draft_declares_every_store_and_hides_nothing(state, source):
 def test_the_draft_of_the_demo(state):
     shutil.copytree(DEMO / "state", state, dirs_exist_ok=True)
     # A RunState file is dated by its modification time, which git does not keep.
-    os.utime(state / "runs/refund-60177.json", (1_796_900_000, 1_796_900_000))
+    os.utime(state / "runs/refund-60177.json", (1_796_833_200, 1_796_833_200))
     loaded = load_policy(policy(draft("state")))
     assert [(store.name, store.path, store.scope, store.max_age / 86_400) for store in loaded.stores] == [
         ("checkpoints", "./checkpoints.db", "session", 90),

@@ -100,6 +100,15 @@ def test_a_log_may_mix_json_and_text(tmp_path):
     assert [gap.line for gap in scan(write(tmp_path / "app.jsonl", lines)).gaps] == [4, 5]
 
 
+@pytest.mark.parametrize("edit", ["// exported\n{}}}", "{},}}"], ids=["comment", "trailing comma"])
+@pytest.mark.parametrize(
+    "state", ['{"$schemaVersion": "1.26", "current_turn": 1', '{"messages": [{"role": "user", "content": "Hi"}]']
+)
+def test_state_that_only_json5_allows_is_a_gap(tmp_path, edit, state):
+    (gap,) = scan(write(tmp_path / "state.json", edit.format(state))).gaps
+    assert "valid JSON" in gap.reason
+
+
 def test_look_alikes_of_damage_pass(tmp_path):
     files = {
         "template.json": '{"name": {{ name }}}',
