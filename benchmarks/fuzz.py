@@ -144,7 +144,7 @@ PARSERS: dict[str, tuple[Callable[[bytes], object], Callable[[], list[bytes]]]] 
     "protobuf": (lambda data: decode_wire(data), lambda: [b"\x08\x96\x01\x12\x05\x0a\x03abc\x1d\0\0\0\0"]),
     "archive": (_archive, lambda: _zip_seeds() + _tar_seeds()),
     "embedded": (
-        lambda data: (list(embedded_texts(data.decode(errors="replace"))), unpack(data)),
+        lambda data: (list(embedded_texts(data)), unpack(data)),
         lambda: [*_zip_seeds(), rb"c29tZSB0ZXh0IGluIGJhc2U2NA== a%20b \u0041 736f6d65207465787420696e20686578"],
     ),
     "shell": (

@@ -25,12 +25,12 @@ ENCODINGS = [
     "text", ["Ann lives at 12 Mill Lane, " * 4, "Анна живёт на Мельничной", "安娜住在磨坊路十二号"]
 )
 def test_hidden_text_is_yielded(encode, text):
-    assert text in embedded_texts(f"see ({encode(text)} ) for more".replace("(", "( "))
+    assert text in embedded_texts(f"see ({encode(text)} ) for more".replace("(", "( ").encode())
 
 
 def test_plain_text_and_ids_hide_nothing():
     for text in ["100% plain_text_with_a_long_name in /usr/local/share/applications", *ids_and_hashes(0)]:
-        assert list(embedded_texts(text)) == []
+        assert list(embedded_texts(text.encode())) == []
 
 
 @given(st.text('\\%25nux0aA/ "', max_size=30))

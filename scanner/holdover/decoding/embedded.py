@@ -220,7 +220,7 @@ def carved(data: bytes) -> Iterator[Payload]:
     raise LimitReached("binary data holds too many compressed streams")
 
 
-def embedded_texts(text: str) -> Iterator[str]:
+def embedded_texts(text: bytes) -> Iterator[str]:
     """Yield the readable text that `text` hides in base64, hex, percent-encoding or compression, at any depth.
 
     What is damaged or past a limit is left out: the secret scanner reports it as unread.
@@ -234,8 +234,7 @@ _PERCENT_WORD = re.compile(rb"(?<!\S)\S*?%[0-9A-Fa-f]{2}\S*+")
 _RUN_SHAPE = bytes(ord("a") if re.match(_CHAR, bytes([byte])) else ord(" ") for byte in range(256))
 
 
-def _hidden_texts(text: str, depth: int, room: list[int]) -> Iterator[str]:
-    data = text.encode(errors="surrogatepass")
+def _hidden_texts(data: bytes, depth: int, room: list[int]) -> Iterator[str]:
     if b"%" in data and _PERCENT.search(data):
         for word in _PERCENT_WORD.findall(data):
             yield from _texts_in(Unescaped(word).data, depth - 1, room)
@@ -247,16 +246,18 @@ def _hidden_texts(text: str, depth: int, room: list[int]) -> Iterator[str]:
 def _texts_in(value: object, depth: int, room: list[int]) -> Iterator[str]:
     if depth < 0 or room[0] < 0:
         return
-    if isinstance(value, bytes):
-        room[0] -= len(value)
-        value = plain_text(value) or value
     if isinstance(value, str) and value:
         yield value
-        yield from _hidden_texts(value, depth, room)
+        yield from _hidden_texts(value.encode(errors="surrogatepass"), depth, room)
     elif isinstance(value, bytes):
-        with suppress(Unreadable):
-            for _, leaf in leaves(_contents(value)):
-                yield from _texts_in(leaf, depth - 1, room)
+        room[0] -= len(value)
+        if text := plain_text(value):
+            yield text
+            yield from _hidden_texts(value, depth, room)
+        else:
+            with suppress(Unreadable):
+                for _, leaf in leaves(_contents(value)):
+                    yield from _texts_in(leaf, depth - 1, room)
 
 
 def _contents(data: bytes) -> object:

@@ -83,7 +83,7 @@ def _cut(text: str, *, around_secret: bool) -> str:
 
 def _tidy(text: str) -> str:
     """Encoded and random runs tell a reader nothing, and could be a piece of a secret."""
-    text = _RUN.sub(lambda run: ENCODED if any(embedded_texts(run[0])) else _RANDOM.sub(ENCODED, run[0]), text)
+    text = _RUN.sub(lambda run: ENCODED if any(embedded_texts(run[0].encode())) else _RANDOM.sub(ENCODED, run[0]), text)
     return _BLANKS.sub(" ", text)
 
 

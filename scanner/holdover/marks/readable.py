@@ -83,6 +83,7 @@ def readable(text: str) -> str:
     decoded = [inner for word in _words_at(data, encoded) for inner in embedded_texts(word)]
     if decoded:
         text = "\n".join([text, *decoded])
+        del data, decoded  # each may be hundreds of megabytes
         signs = _signs().ends(text.encode(errors="replace"))
     if _ESCAPES in signs:
         text = _ESCAPE.sub(lambda escape: "\n" if escape[1] else chr(int(escape[2], 16)), text)
@@ -100,13 +101,13 @@ def readable(text: str) -> str:
     return _SPELLED_AT.sub(lambda word: "@" if word[1] else ".", text) if _SPELLED in signs else text
 
 
-def _words_at(data: bytes, offsets: list[int]) -> list[str]:
+def _words_at(data: bytes, offsets: list[int]) -> list[bytes]:
     """From space to space around each offset, so that a payload wrapped over lines stays whole."""
-    words: list[str] = []
+    words: list[bytes] = []
     done = 0
     for offset in offsets:
         if offset - 1 > done or not words:
             start, end = data.rfind(b" ", done, offset - 1) + 1, data.find(b" ", offset - 1)
             done, start = len(data) if end < 0 else end, max(start, done)
-            words.append(data[start:done].decode(errors="replace"))
+            words.append(data[start:done])
     return words
