@@ -11,3 +11,7 @@ class Unreadable(Exception):
 
 class LimitReached(Unreadable):
     """Reading stopped at one of the limits in `holdover.limits`."""
+
+
+def needs_extra(what: str, extra: str) -> str:
+    return f"{what} needs the `{extra}` extra: run `pip install '.[{extra}]'` in a checkout"

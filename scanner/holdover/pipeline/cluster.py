@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import msgspec
 from msgspec import structs
 
-from holdover.errors import UsageError
+from holdover.errors import UsageError, needs_extra
 from holdover.pipeline.files import summarise
 from holdover.pipeline.job import Job, Partition, lost
 from holdover.pipeline.planning import plan_for_cluster
@@ -38,7 +38,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError:
-            raise UsageError("`--scheduler` needs Dask. In holdover's checkout, run: pip install '.[dask]'") from None
+            raise UsageError(needs_extra("`--scheduler`", "dask")) from None
         self._job = job
         self._results: list[Any] = []
         try:

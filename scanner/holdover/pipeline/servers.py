@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from holdover.adapters.tables import schema_records
-from holdover.errors import Unreadable
+from holdover.errors import Unreadable, needs_extra
 from holdover.model import Record, Status
 from holdover.policy.urls import object_name
 from holdover.reading import Reading
@@ -31,7 +31,7 @@ def _driver(extra: Extra) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise Unreadable(f"its driver is not installed: run `pip install '.[{extra}]'` in a checkout") from None
+        raise Unreadable(needs_extra("reading this server", extra)) from None
 
 
 def server_records(url: str, reading: Reading) -> Iterator[Record]:

@@ -18,7 +18,3 @@ def library_errors_as_gap(reading: Reading, reason: str, selector: str | None = 
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         reading.gap(reason, selector)
-
-
-def missing_extra(what: str, extra: str) -> Unreadable:
-    return Unreadable(f"reading {what} needs the `{extra}` extra: run `pip install '.[{extra}]'` in a checkout")

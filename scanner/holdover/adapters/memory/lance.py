@@ -12,8 +12,8 @@ from holdover.adapters.folders import folder_above
 from holdover.adapters.generic import leftover_bytes
 from holdover.adapters.keys import digest, key_label
 from holdover.adapters.memories import declare_writer
-from holdover.adapters.memory.drivers import missing_extra
 from holdover.adapters.memory.flat import LiveTexts, flat_memory, keep_differences, with_audiences
+from holdover.errors import Unreadable, needs_extra
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -66,7 +66,7 @@ def _table_records(table: Path, versions: list[int], reading: Reading) -> Iterat
     try:
         from holdover.adapters.memory.lance_versions import version_rows
     except ImportError:
-        raise missing_extra("a Lance table", "lance") from None
+        raise Unreadable(needs_extra("reading a Lance table", "lance")) from None
     live: dict[str, dict[str, Any]] = {}
     texts, seen = LiveTexts(), set()
     for version, time, row in version_rows(table, versions, reading):

@@ -8,10 +8,10 @@ from holdover import limits
 from holdover.adapters.base import FileAdapter
 from holdover.adapters.folders import file_within
 from holdover.adapters.generic import unattributed
-from holdover.adapters.memory.drivers import missing_extra
 from holdover.adapters.memory.protobuf_wire import decode_wire, wire_fields
 from holdover.decoding.embedded import plain_text
 from holdover.decoding.values import strings
+from holdover.errors import Unreadable, needs_extra
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -56,7 +56,7 @@ def _with_names(file: File) -> Any:
     try:
         from holdover.adapters.memory.protobuf_names import named_fields
     except ImportError:
-        raise missing_extra("a descriptor set", "protobuf") from None
+        raise Unreadable(needs_extra("reading a descriptor set", "protobuf")) from None
     return named_fields(file.data, descriptor_sets)
 
 

@@ -11,11 +11,11 @@ from holdover.adapters.base import FileAdapter
 from holdover.adapters.folders import file_within, folder_above
 from holdover.adapters.generic import leftover_bytes, unattributed
 from holdover.adapters.keys import digest, key_label
-from holdover.adapters.memory.drivers import library_errors_as_gap, missing_extra
+from holdover.adapters.memory.drivers import library_errors_as_gap
 from holdover.adapters.memory.protobuf_wire import decode_wire
 from holdover.decoding.binary import decode_binary
 from holdover.decoding.embedded import plain_text
-from holdover.errors import Unreadable
+from holdover.errors import Unreadable, needs_extra
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -85,7 +85,7 @@ def _open(folder: str, raw: bool, *, repair: bool = False) -> tuple[Any, list[st
     try:
         from rocksdict import AccessType, Options, Rdict
     except ImportError:
-        raise missing_extra("a RocksDB database", "rocksdb") from None
+        raise Unreadable(needs_extra("reading a RocksDB database", "rocksdb")) from None
     if repair:
         Rdict.repair(folder, Options(raw_mode=raw))
     families = {name: Options(raw_mode=raw) for name in Rdict.list_cf(folder, Options(raw_mode=raw))}

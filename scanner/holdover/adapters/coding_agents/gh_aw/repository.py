@@ -8,6 +8,7 @@ from pathlib import Path
 from holdover.adapters.base import FileAdapter
 from holdover.adapters.coding_agents.state_folders import state_folder
 from holdover.adapters.generic import raw_records
+from holdover.errors import needs_extra
 from holdover.model import Note, Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -57,7 +58,7 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     if below[1] == "hooks":
         yield _autorun("/".join(below), file.text)
     elif not find_spec("dulwich"):
-        reading.gap("reading a workflow's memory history needs the `git` extra: pip install '.[git]'")
+        reading.gap(needs_extra("reading a workflow's memory history", "git"))
     elif below[1] == "config":
         from holdover.adapters.coding_agents.gh_aw.config import command_settings
 
