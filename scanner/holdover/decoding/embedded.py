@@ -3,11 +3,9 @@
 import binascii
 import io
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
-from itertools import accumulate
+from functools import cache
 
 from msgspec import Struct
 
@@ -15,6 +13,7 @@ from holdover import limits
 from holdover.decoding.allowance import bounded
 from holdover.decoding.binary import MSGPACK_START, decode_binary
 from holdover.decoding.compression import compression_of, decompress, inflate
+from holdover.decoding.escapes import PERCENT, Unescaped
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
 from holdover.errors import LimitReached, Unreadable
@@ -66,13 +65,6 @@ _LONG_RUN = limits.MIB  # worth compiling a Hyperscan pattern for
 _MOST_STREAMS = 10_000
 _READ_AHEAD = 64 * 1024
 
-# A run of backslashes counts as one, which undoes any number of JSON layers at once.
-# PostgreSQL's \x0a1b2c... starts a hex dump and is not an escape.
-_BACKSLASHED = rb"""\\(?<!\\\\)\\*+(?:[nrtbf"'/]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}(?![0-9a-f]{40}))"""
-_ESCAPE = re.compile(rb"(%b|%%(?:25)*[0-9A-Fa-f]{2}|\x1b\[[0-9;]{0,30}m)" % _BACKSLASHED)
-_BACKSLASH_ESCAPE = re.compile(rb"(%b)" % _BACKSLASHED)  # with one first byte, it is searched for ten times as fast
-_SIMPLE_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"}
-
 
 class Payload(Struct, frozen=True):
     """Decoded bytes, and the span of the text that encoded them."""
@@ -81,38 +73,6 @@ class Payload(Struct, frozen=True):
     end: int
     data: bytes
     is_guess: bool = False  # it starts in the middle of something, so its header may be chance
-
-
-class Unescaped:
-    """Text with its backslash and percent escapes undone, and the way back to offsets in the original."""
-
-    def __init__(self, original: bytes) -> None:
-        escape = _ESCAPE if b"\x1b" in original or _PERCENT.search(original) else _BACKSLASH_ESCAPE
-        self._before = escape.split(original)
-        self._after = self._before.copy()
-        self._after[1::2] = map(_unescape, self._before[1::2])
-        self._starts: tuple[list[int], list[int]] | None = None
-        self.changed = len(self._before) > 1
-        self.data = b"".join(self._after)
-
-    def original_offset(self, offset: int) -> int:
-        if self._starts is None:
-            self._starts = [0, *accumulate(map(len, self._before))], [0, *accumulate(map(len, self._after))]
-        before, after = self._starts
-        part = bisect_right(after, offset) - 1
-        return before[part] + offset - after[part]
-
-
-@lru_cache(maxsize=4096)
-def _unescape(escape: bytes) -> bytes:
-    if escape.startswith(b"\x1b"):  # a terminal colour, whose last letter would join the next word
-        return b" "
-    body = escape.lstrip(b"\\")
-    if body.startswith(b"u"):
-        return chr(int(body[1:], 16)).encode(errors="surrogatepass")
-    if body.startswith((b"x", b"%")):
-        return binascii.a2b_hex(body[-2:])
-    return _SIMPLE_ESCAPES.get(body, body)
 
 
 def encoded_runs(text: bytes) -> Iterator[Payload]:
@@ -228,14 +188,13 @@ def embedded_texts(text: bytes) -> Iterator[str]:
     return _hidden_texts(text, limits.DECODING_DEPTH, [limits.VALUE_BYTES])
 
 
-_PERCENT = re.compile(rb"%[0-9A-Fa-f]{2}")
 _PERCENT_WORD = re.compile(rb"(?<!\S)\S*?%[0-9A-Fa-f]{2}\S*+")
 # Maps the base64 alphabet to one letter, so that a plain substring search finds a run.
 _RUN_SHAPE = bytes(ord("a") if re.match(_CHAR, bytes([byte])) else ord(" ") for byte in range(256))
 
 
 def _hidden_texts(data: bytes, depth: int, room: list[int]) -> Iterator[str]:
-    if b"%" in data and _PERCENT.search(data):
+    if b"%" in data and PERCENT.search(data):
         for word in _PERCENT_WORD.findall(data):
             yield from _texts_in(Unescaped(word).data, depth - 1, room)
     if b"a" * 16 in data.translate(_RUN_SHAPE):

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from holdover.decoding.embedded import Unescaped, embedded_texts
+from holdover.decoding.embedded import embedded_texts
+from holdover.decoding.escapes import Unescaped
 from holdover.decoding.values import format_path, leaves
 from holdover.engine.rules import secret_patterns
 from holdover.engine.verdict import Criteria

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from holdover.decoding.embedded import Unescaped
+from holdover.decoding.escapes import Unescaped
 from holdover.levels import rank
 from holdover.secrets import fields
 from holdover.secrets.checks import CHECKS, Candidate, Secret

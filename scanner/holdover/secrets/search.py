@@ -8,6 +8,7 @@ from itertools import islice
 
 from holdover import limits
 from holdover.decoding import embedded
+from holdover.decoding.escapes import Unescaped
 from holdover.decoding.partial import PartlyRead, PartlyReadAtLimit
 from holdover.decoding.values import Path, pack
 from holdover.errors import LimitReached, Unreadable
@@ -109,7 +110,7 @@ class Search:
                 return [hit for start, end in spans for hit in self._in_span(text, start, end, depth)]
         # A backslash may be an escape or just a backslash, so both readings are searched.
         hits = list(self._matcher.in_text(text, signals))
-        if any(mark in text for mark in b"\\%\x1b") and (unescaped := embedded.Unescaped(text)).changed:
+        if any(mark in text for mark in b"\\%\x1b") and (unescaped := Unescaped(text)).changed:
             # Unescaping would corrupt a compressed stream that was there already.
             for hit in self.in_bytes(unescaped.data, depth + 1, parse_json=False, binary=BINARY not in signals):
                 hit.start, hit.end = unescaped.original_offset(hit.start), unescaped.original_offset(hit.end)

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from holdover import limits
-from holdover.decoding.embedded import Unescaped, carved, encoded_runs, unpack
+from holdover.decoding.embedded import carved, encoded_runs, unpack
+from holdover.decoding.escapes import Unescaped
 from holdover.decoding.partial import PartlyRead
 from holdover.errors import Unreadable
 from holdover.marks.readable import readable
