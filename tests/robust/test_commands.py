@@ -76,7 +76,9 @@ def texts(path):
     if not zipfile.is_zipfile(path):
         return {path.name: path.read_text(errors="replace")}
     with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
+        members = {name: archive.read(name) for name in archive.namelist()}
+    assert len(members.pop("manifest.sig")) == 32  # an HMAC's bytes can be any, so they are not judged as text
+    return {name: data.decode() for name, data in members.items()}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
