@@ -208,8 +208,9 @@ class Record(Fact, kw_only=True, gc=False):
 
     value: Any = None  # all of it, inert: searched for secrets, objects and forbidden fields
     text: Any = None  # the part that a person or a model wrote or read: followed between sessions
+    suspect: bool | None = None  # whether the prefilter fired on the bytes that `value` came from, if it saw them
 
     def fact(self) -> Fact:
         fields = structs.asdict(self)
-        del fields["value"], fields["text"]
+        del fields["value"], fields["text"], fields["suspect"]
         return Fact(**fields)

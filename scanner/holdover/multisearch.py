@@ -33,7 +33,12 @@ class MultiSearch:
         self._local = threading.local()
 
     def any(self, data: bytes | memoryview) -> bool:
-        return self._scan(data, _stop)
+        return self.first_end(data) is not None
+
+    def first_end(self, data: bytes | memoryview) -> int | None:
+        """Where the first match of any pattern ends."""
+        ends: list[int] = []
+        return ends[0] if self._scan(data, _stop_at, ends) else None
 
     def ends(self, data: bytes) -> dict[int, list[int]]:
         """Where each pattern's matches end, by its number."""
@@ -48,18 +53,19 @@ class MultiSearch:
             raise LimitReached("one text has too many places to check")
         return found
 
-    def _scan(self, data: bytes | memoryview, on_match: object) -> bool:
+    def _scan(self, data: bytes | memoryview, on_match: object, context: object = None) -> bool:
         """Whether `on_match` ended the scan by returning true."""
         try:
             scratch = self._local.scratch
         except AttributeError:
             scratch = self._local.scratch = hyperscan.Scratch(self._database)
         try:
-            self._database.scan(data, on_match, scratch=scratch)  # type: ignore[type-var, arg-type]
+            self._database.scan(data, on_match, 0, context, scratch)  # type: ignore[type-var, arg-type]
         except hyperscan.ScanTerminated:
             return True
         return False
 
 
-def _stop(*_: object) -> bool:
+def _stop_at(_number: int, _start: int, end: int, _flags: int, ends: list[int]) -> bool:
+    ends.append(end)
     return True

@@ -2,16 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from holdover.decoding.values import ARGS
 from holdover.errors import Unreadable, UsageError
 from holdover.model import Container, Session
 from holdover.policy import Policy
 from holdover.report import Gap
+from holdover.sources.lines import Lines, screened
+
+if TYPE_CHECKING:
+    from holdover.secrets.prefilter import Prefilter
+    from holdover.sources.file import File
 
 T = TypeVar("T")
 
@@ -33,7 +38,8 @@ class Reading:
         scratch: Path,
         local: Path | None = None,
         only: str | None = None,
-        prefilter: Callable[[bytes], bool] | None = None,
+        prefilter: "Prefilter | None" = None,
+        secrets_only: bool = False,
         part: int = 0,
         parts: int = 1,
     ) -> None:
@@ -48,18 +54,19 @@ class Reading:
         self.in_shares = False  # the store's order means something only within a session
         self.part = part
         self.parts = parts
-        self.is_screened = False  # whether the adapter decodes only what the prefilter lets through
+        self.secrets_only = secrets_only  # no selected rule needs a record that holds no secret
         self._prefilter = prefilter
-
-    @property
-    def secrets_only(self) -> bool:
-        """No selected rule needs a record that holds no secret."""
-        return self._prefilter is not None
 
     def wants(self, raw: bytes) -> bool:
         """Whether undecoded JSON or msgpack is worth decoding. Its session must be declared either way."""
-        self.is_screened = self._prefilter is not None
-        return self._prefilter is None or self._prefilter(raw)
+        return not (self.secrets_only and self._prefilter) or self._prefilter.fires(raw)
+
+    def screened(self, file: "File") -> Iterator[Lines]:
+        """A file's JSON lines, with the suspect ones apart. The others need no search for secrets."""
+        return screened(file.blocks(), self._prefilter.first_sign) if self._prefilter else file.blocks()
+
+    def skips(self, lines: Lines) -> bool:
+        return self.secrets_only and lines.suspect is False
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's share of a large store's session ids."""

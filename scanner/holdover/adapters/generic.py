@@ -17,6 +17,7 @@ from holdover.sources.database import Database
 from holdover.sources.file import File
 
 _CHUNK = 32 * limits.MIB
+_SMALL = limits.MIB  # read whole, since making room for a chunk takes longer than reading it
 _OVERLAP = 64 * 1024  # longer than any credential, so that none is cut in two
 _TIME_COLUMNS = ("updated_at", "created_at", "timestamp")
 
@@ -91,7 +92,7 @@ def raw_records(file: File, start: int = 0) -> Iterator[Record]:
     with file.open() as stream:
         stream.seek(start)
         line, kept = 1, b""
-        while block := stream.read(_CHUNK):
+        while block := stream.read(_CHUNK if file.size > _SMALL else -1):
             data = kept + block if kept else block
             yield Record(
                 kind="file", line=line if is_text else None, audience="unknown", value=data, text=is_text and data

@@ -18,21 +18,21 @@ from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
 from holdover.errors import LimitReached, Unreadable
 from holdover.multisearch import MultiSearch
+from holdover.repeats import Repeat
 
 # The signs below are written for both Hyperscan and `re`. None holds a slash, which JSON may escape.
 
 # Printable ASCII constrains three of every four base64 characters, so random base64 seldom has five such groups.
-BASE64_TEXT = r"(?:[I-Za-f][C-HS-Xi-nyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589][A-Za-z0-9+-]){5}"
+BASE64_TEXT = Repeat(("[I-Za-f]", "[C-HS-Xi-nyz0-3]", "[ABEFIJMNQRUVYZcdghklopstwx014589]", "[A-Za-z0-9+-]"), 5)
 _BASE64_UTF16 = r"(?:A[C-H].A.[AQgw][AB].){3}"
 _BASE64_MAGIC = r"H4sI|KLUv|UEsDB|QlpoO|gA[SW]V..AA"  # gzip, zstd, zip, bzip2, pickle 4 and 5
 # zlib, and pickle 2 and 3. Spelt out because Hyperscan is fast only where it has literals.
 _BASE64_WEAK_MAGIC = r"(?:eJw|eJx|eJy|eJz|eNo|eNp|eNq|eNr|eAE|eAF|eF4|eF5|gAJ9|gAN9|gAJd|gANd|gAJj|gANj)"
-_HEX_TEXT = r"(?:[2-7][0-9a-fA-F]){16}"
+_HEX_TEXT = Repeat(("[2-7]", "[0-9a-fA-F]", "[2-7]", "[0-9a-fA-F]"), 8)
 _HEX_MAGIC = r"1f8b080|1F8B080|28b52ffd|28B52FFD"
 
+RUN_REPEATS = (BASE64_TEXT, _HEX_TEXT)
 RUN_SIGNS = (
-    BASE64_TEXT,
-    _HEX_TEXT,
     _BASE64_UTF16,
     _BASE64_MAGIC,
     _HEX_MAGIC,
@@ -52,9 +52,9 @@ _CHAR = rb"[A-Za-z0-9+/_-]"
 _RUN = re.compile(rb"(?<!%b)(?=%b{16})(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 6))
 _BASE64_IMAGES = (b"iVBORw0KGgo", b"/9j/", b"R0lGOD", b"UklGR")  # PNG, JPEG, GIF, WebP
 _HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
-_BASE64_INNER = re.compile(f"{BASE64_TEXT}|{_BASE64_UTF16}".encode())
+_BASE64_INNER = re.compile(f"{BASE64_TEXT.pattern}|{_BASE64_UTF16}".encode())
 _BASE64_START = re.compile(f"{_BASE64_MAGIC}|/Td6WFo|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
-_HEX_INNER = re.compile(_HEX_TEXT.encode())
+_HEX_INNER = re.compile(_HEX_TEXT.pattern.encode())
 _HEX_START = re.compile(_HEX_MAGIC.encode())
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")

@@ -26,7 +26,7 @@ _SPELLED_AT = re.compile(r" ?[\[(] ?(?:(at)|dot) ?[\])] ?", re.IGNORECASE)
 # One pass says which of these a text has, and most have none.
 _ENCODED = (
     "[A-Za-z0-9+/]{32}(?:[^A-Za-z0-9+/]|$)",  # base64 or hex of any script
-    BASE64_TEXT.replace("{5}", "{3}") + "[A-Za-z0-9]{0,3}(?:[^A-Za-z0-9]|$)",  # a short number or name
+    BASE64_TEXT._replace(times=3).pattern + "[A-Za-z0-9]{0,3}(?:[^A-Za-z0-9]|$)",  # a short number or name
     "%[0-9A-F]{2}",
 )
 _MARKUP = (

@@ -20,7 +20,7 @@ class Analysis:
         self.job = job
         self.summary = Summary()
         self._scanner = scanner
-        self.prefilter = scanner.suspect if job.secrets_only and not job.taps else None
+        self.prefilter = scanner.prefilter
         self._content = None
         if not job.secrets_only:
             from holdover.pipeline.content import Content
@@ -64,13 +64,11 @@ class Analysis:
             self.summary.facts.append(record.fact())
 
     def _secrets(self, record: Record, reading: Reading) -> list[SecretMatch]:
-        if record.value is None:
+        if record.value is None or record.suspect is False:
             return []
         # A field's name is part of what makes its value a credential.
         name = record.name if record.kind in ("state", "memory") else None
-        # A line that got past the prefilter would get past it again.
-        is_suspect = reading.is_screened and record.line is not None
-        found = self._scanner.find({name: record.value} if name else record.value, is_suspect=is_suspect)
+        found = self._scanner.find({name: record.value} if name else record.value, is_suspect=bool(record.suspect))
         for reason in found.unread:
             if record.status != "residue":  # deleted bytes are expected to be broken
                 reading.gap(reason, record.selector, line=record.line)

@@ -59,6 +59,7 @@ def _reading(entry: Entry, partition: Partition, analysis: Analysis, local: Path
         local=local,
         only=job.only,
         prefilter=analysis.prefilter,
+        secrets_only=job.secrets_only and not job.taps,
         part=partition.part,
         parts=partition.parts,
     )

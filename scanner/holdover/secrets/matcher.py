@@ -9,6 +9,7 @@ from holdover.decoding.escapes import Unescaped
 from holdover.levels import rank
 from holdover.secrets import fields
 from holdover.secrets.checks import CHECKS, Candidate, Secret
+from holdover.secrets.cleared import Cleared
 from holdover.secrets.pattern import SecretPattern, expressions
 from holdover.secrets.placeholders import is_wordy
 from holdover.secrets.prefilter import FIELD, SHORT_PREFIX, Prefilter
@@ -37,6 +38,7 @@ class Matcher:
     def __init__(self, patterns: Mapping[str, SecretPattern]) -> None:
         self.patterns = dict(patterns)
         self.prefilter = Prefilter(patterns)
+        self.cleared = Cleared()
         self._field_rules = [(rule, pattern) for rule, pattern in patterns.items() if pattern.field]
 
     def in_text(self, text: bytes, signals: Mapping[str, list[int]]) -> Iterator[Hit]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from holdover.decoding import embedded
 from holdover.errors import UsageError
 from holdover.multisearch import MultiSearch
+from holdover.repeats import RepeatSearch
 from holdover.secrets import fields
 from holdover.secrets.pattern import SecretPattern
 
@@ -39,6 +40,7 @@ class Prefilter:
         unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
         self._meanings = [meaning for _, meaning in placed + unplaced]
         self._signs = _search([sign for sign, _ in placed], [sign for sign, _ in unplaced])
+        self._repeats = RepeatSearch(*embedded.RUN_REPEATS)
 
     def _prefix_signs(self) -> list[str]:
         prefixes = sorted({prefix for prefix, _ in self._prefixes})
@@ -51,14 +53,21 @@ class Prefilter:
             signs.append(f"(?:{'|'.join(wordlike)}){_TOKEN_GOES_ON}")
         return signs
 
+    def first_sign(self, raw: bytes | memoryview) -> int | None:
+        """Where the first sign ends."""
+        end = self._signs.first_end(raw)
+        return self._repeats.first_end(raw if end is None else memoryview(raw)[:end]) or end
+
     def fires(self, raw: bytes | memoryview) -> bool:
-        return self._signs.any(raw)
+        return self._signs.any(raw) or self._repeats.first_end(raw) is not None
 
     def signals(self, text: bytes) -> dict[str, list[int]]:
         """Map each meaning that `text` shows signs of to the offsets where those signs end."""
         signals: dict[str, list[int]] = {}
         for index, ends in self._signs.ends(text).items():
             signals.setdefault(self._meanings[index], []).extend(ends)
+        if RUNS not in signals and (end := self._repeats.first_end(text)):
+            signals[RUNS] = [end]
         return signals
 
     def prefix_starts(self, text: bytes) -> list[tuple[str, str, list[int]]]:

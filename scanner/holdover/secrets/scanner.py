@@ -41,10 +41,11 @@ class SecretScanner:
 
     def __init__(self, patterns: Mapping[str, SecretPattern]) -> None:
         self._matcher = Matcher(patterns)
+        self.prefilter = self._matcher.prefilter
 
     def suspect(self, raw: bytes | memoryview) -> bool:
         """Whether undecoded JSON, msgpack or text may hold a secret. If not, `find` has nothing to say about it."""
-        return self._matcher.prefilter.fires(raw)
+        return self.prefilter.fires(raw)
 
     def specificity(self, rule_id: str) -> int:
         """Higher for the rule that says more about a value."""

@@ -63,11 +63,19 @@ class Search:
         if not isinstance(value, bytes | bytearray | memoryview):
             return []
         data = bytes(value)
-        hits = self.in_bytes(data, depth)
+        hits = self.in_bytes(data, depth) if depth else self._in_stored(data)
         if name and len(data) <= _LONGEST_FIELD and (isinstance(name, SecretName) or fields.kind_of(name)):
             with suppress(UnicodeDecodeError):
                 hits += self._matcher.in_field(name, data.decode().rstrip(), "data", 0, len(data))
         return hits and best(hits)
+
+    def _in_stored(self, data: bytes) -> list[Hit]:
+        if data in self._matcher.cleared:
+            return []
+        room, hits = self._room, self.in_bytes(data)
+        if not hits and not self.unread and room == self._room:  # skipping it must not move a limit
+            self._matcher.cleared.add(data)
+        return hits
 
     def in_bytes(self, data: bytes, depth: int = 0, *, parse_json: bool = True, binary: bool = True) -> list[Hit]:
         """Return every hit, overlapping ones included, with its span in `data`."""

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from holdover import limits
 from holdover.decoding.json import decode_json
 from holdover.errors import LimitReached, Unreadable
+from holdover.sources.lines import Lines, blocks
 
 HEAD_BYTES = 64 * 1024
 _READ_BUFFER = 128 * 1024
@@ -76,6 +77,10 @@ class File:
     @property
     def text(self) -> str:
         return self.data.decode(errors="replace")
+
+    def blocks(self) -> Iterator[Lines]:
+        with self.open() as stream:
+            yield from blocks(stream)
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """Each line that is not blank, with its number."""

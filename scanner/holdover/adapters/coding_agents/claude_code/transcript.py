@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from stringzilla import contains, count
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
 from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
@@ -14,6 +15,7 @@ from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Call, Note, Origin, Record, Session
 from holdover.reading import Reading
 from holdover.sources.file import File
+from holdover.sources.lines import Lines
 from holdover.times import parse_time
 
 _SHELL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
@@ -25,7 +27,6 @@ _TYPES = frozenset(
     "continued-in atis-latch started result".split()
 )
 _COPY_IDS = 3
-_LONG_LINE = 1024
 
 
 class _Head(msgspec.Struct, rename="camel", gc=False):
@@ -66,21 +67,31 @@ class _Transcript:
     def records(self) -> Iterator[Record]:
         reading = self._reading
         join_state_folder(inside_state_folder(self._file), reading)
-        self._enter(next((line["sessionId"] for line in self._file.first_lines if "sessionId" in line), None), None)
-        for number, raw in self._file.lines():
-            reading.container.records += 1
-            if not reading.wants(raw) and self._skim(raw):
+        named = [line for line in self._file.first_lines if "sessionId" in line]
+        for line in named:
+            if line["sessionId"] == named[0]["sessionId"]:
+                self._enter(line["sessionId"], line.get("cwd"))
+        for lines in reading.screened(self._file):
+            if (skipped := reading.skips(lines)) and (objects := self._of_known_session(lines)):
+                reading.container.records += objects
                 continue
-            line = stored_json(raw, reading, line=number)
-            yield from self._line(line, number)
+            for number, raw in lines:
+                reading.container.records += 1
+                if not (skipped and self._skim(raw)):
+                    records = self._line(stored_json(raw, reading, line=number), number)
+                    records[0].suspect = lines.suspect
+                    yield from records
         reading.container.clear = reading.container.records
 
+    def _of_known_session(self, lines: Lines) -> int | None:
+        """How many they are, if they say nothing new about any session."""
+        session, data = self._session, lines.data
+        if not session or not session.working_folder or (not session.account and contains(data, b'"ownerAccountUuid"')):
+            return None
+        own_id = b'"sessionId":"%b"' % session.id.encode(errors="replace")
+        return lines.objects() if count(data, b'"sessionId"') == count(data, own_id) else None
+
     def _skim(self, raw: bytes) -> bool:
-        session = self._session
-        if len(raw) > _LONG_LINE and session and session.working_folder and raw.endswith(b"}\n"):
-            own_id = b'"sessionId":"%b"' % session.id.encode(errors="replace")
-            if own_id in raw[:_LONG_LINE] or own_id in raw[-_LONG_LINE:]:
-                return True
         try:
             head = _head(raw)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

@@ -1,0 +1,60 @@
+"""Lines taken many at a time, since most of a large file's need no attention of their own."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO
+
+from msgspec import Struct
+from stringzilla import count
+
+from holdover import limits
+from holdover.errors import LimitReached
+
+_BLOCK = 256 * 1024  # stays in the processor's cache while it is searched
+
+
+class Lines(Struct, gc=False):
+    """Whole lines that follow one another."""
+
+    first: int  # the first one's number
+    data: bytes
+    suspect: bool | None = None  # whether they may hold a secret, where that has been checked
+
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        """Each that is not blank, with its number."""
+        return ((number, line) for number, line in enumerate(io.BytesIO(self.data), self.first) if not line.isspace())
+
+    def objects(self) -> int | None:
+        """How many there are, if each begins and ends as a JSON object does."""
+        data = self.data
+        lines = count(data, b"\n")
+        return lines if data.startswith(b"{") and data.endswith(b"}\n") and count(data, b"}\n{") == lines - 1 else None
+
+
+def blocks(stream: BinaryIO) -> Iterator[Lines]:
+    number = 1
+    while data := stream.read(_BLOCK):
+        ended = count(data, b"\n")
+        rest = b"" if data.endswith(b"\n") else stream.readline(limits.DOCUMENT_BYTES)
+        if len(rest) == limits.DOCUMENT_BYTES:
+            yield Lines(number, data[: data.rfind(b"\n") + 1])
+            raise LimitReached(f"line {number + ended} is longer than {limits.DOCUMENT_BYTES // limits.MIB} MiB")
+        block, number = Lines(number, data + rest), number + ended + bool(rest)
+        del data, rest  # a line may be hundreds of megabytes
+        yield block
+
+
+def screened(blocks: Iterable[Lines], first_sign: Callable[[memoryview], int | None]) -> Iterator[Lines]:
+    """Each line that has a sign by itself, and the lines between those together."""
+    for block in blocks:
+        data, number, done = block.data, block.first, 0
+        while done < len(data) and (sign_end := first_sign(memoryview(data)[done:])) is not None:
+            last = done + sign_end - 1
+            start, end = max(data.rfind(b"\n", done, last) + 1, done), data.find(b"\n", last) + 1 or len(data)
+            if start > done:
+                yield (clean := Lines(number, data[done:start], False))
+                number += count(clean.data, b"\n")
+            yield Lines(number, data[start:end], True)
+            number, done = number + 1, end
+        if done < len(data):
+            yield Lines(number, data[done:], False)
