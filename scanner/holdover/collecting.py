@@ -77,7 +77,7 @@ def _prepare(job: Job, targets: Sequence[str]) -> tuple[SecretScanner, Discovery
     with ThreadPoolExecutor(1) as background:
         scanner = background.submit(SecretScanner, job.secret_patterns)
         found = discover(targets, job.policy)
-        import_module("holdover.pipeline.marking" if job.flows else "holdover.byte_flags")
+        import_module("holdover.pipeline.marking" if job.flows else "numpy")
         if sum(entry.size for entry in found.entries) > LARGE:
             import_module("concurrent.futures.process")
         return scanner.result(), found

@@ -147,7 +147,7 @@ class Note(Struct, frozen=True, gc=False):
     confidence: Confidence = "high"
 
 
-class Fact(Struct, kw_only=True, gc=False):
+class Fact(Struct, gc=False):
     """A record without its content."""
 
     kind: Kind
@@ -182,7 +182,10 @@ class Fact(Struct, kw_only=True, gc=False):
         return self.detail.tool if isinstance(self.detail, Call | Approval) else None
 
     def note(self, trait: str) -> Note | None:
-        return next((note for note in self.notes if note.trait == trait), None) if self.notes else None
+        for note in self.notes:
+            if note.trait == trait:
+                return note
+        return None
 
     def writes(self) -> list[str]:
         """The resources that this call wrote."""
@@ -211,6 +214,7 @@ class Record(Fact, kw_only=True, gc=False):
     suspect: bool | None = None  # whether the prefilter fired on the bytes that `value` came from, if it saw them
 
     def fact(self) -> Fact:
-        fields = structs.asdict(self)
-        del fields["value"], fields["text"], fields["suspect"]
-        return Fact(**fields)
+        return Fact(*structs.astuple(self)[:_FACT_FIELDS])
+
+
+_FACT_FIELDS = len(Fact.__struct_fields__)

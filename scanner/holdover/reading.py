@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from zlib import crc32
 
 from holdover.decoding.values import ARGS
 from holdover.errors import Unreadable, UsageError
@@ -73,6 +74,10 @@ class Reading:
         if self.only is not None:
             items = [item for item in items if str(item) == self.only] or list(filter(self.wants_session, items))
         return items[self.part :: self.parts]
+
+    def is_in_share(self, id: object) -> bool:
+        """For a store whose sessions are not all known beforehand."""
+        return self.wants_session(id) and crc32(str(id).encode(errors="replace")) % self.parts == self.part
 
     def wants_session(self, id: object) -> bool:
         return self.only is None or str(id).startswith(self.only)

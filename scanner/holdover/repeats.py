@@ -1,12 +1,12 @@
-"""Searches for patterns that have no literal, on which Hyperscan takes three times as long as on all others together."""
+"""Searches for patterns that have no literal, on which Hyperscan is slow."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-import stringzilla
-
 from holdover.multisearch import MultiSearch
+from holdover.simd import find, find_first_of, translate
 
 _GROUP = 4
 _LONG = 8 * 1024  # below this, calling NumPy costs more than it saves
@@ -49,12 +49,25 @@ class RepeatSearch:
         """Each match begins at most `_REACH` bytes after one of these."""
         import numpy as np
 
-        from holdover.byte_flags import repeated
-
         for start in range(0, len(data) - _GROUP * self._fewest_groups + 1, _WINDOW):
-            bits = np.frombuffer(stringzilla.translate(data[start : start + _WINDOW + self._longest], self._bits), "u1")
+            bits = np.frombuffer(translate(data[start : start + _WINDOW + self._longest], self._bits), np.uint8)
             pairs = bits[:-1] & bits[1:] >> 1
-            found = repeated(pairs[:-2] & pairs[2:] >> 2, self._fewest_groups, _GROUP).data
+            found, groups = pairs[:-2] & pairs[2:] >> 2, 1
+            while more := min(groups, self._fewest_groups - groups):
+                found, groups = found[: -_GROUP * more] & found[_GROUP * more :], groups + more
             at = -_REACH
-            while (at := stringzilla.find_first_of(found, _STARTS, at + _REACH)) >= 0:
+            while (at := find_first_of(found.data, _STARTS, at + _REACH)) >= 0:
                 yield start + at
+
+
+@cache
+def _membership(alphabet: bytes) -> bytes:
+    return bytes(byte in alphabet for byte in range(256))
+
+
+def long_runs(data: bytes, alphabet: bytes, shortest: int) -> Iterator[tuple[int, int]]:
+    """The span of each run of at least `shortest` bytes of `alphabet`."""
+    members, end = translate(data, _membership(alphabet)), 0
+    while (start := find(members, b"\1" * shortest, end)) >= 0:
+        end = members.find(0, start) % (len(data) + 1)
+        yield start, end

@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,6 +9,7 @@ letters = st.text("abcde01", max_size=80).map(str.encode)
 
 
 def marks(text):
+    text = np.frombuffer(text, np.uint8)
     return set(run_hashes(text, picked(text), PASSAGE).tolist())
 
 

@@ -20,7 +20,7 @@ class TableAdapter(Struct, kw_only=True):
     # The tables and columns that `read` covers, or nothing if this is another format. The rest is read generically.
     claims: Callable[[Database], Claims]
     read: Callable[[Database, Reading], Iterable[Record]]
-    splits: bool = False  # `read` calls `reading.share`, so that several processes can share a large store
+    splits: bool = False  # `read` takes only its share of the sessions, so that processes can divide a store
 
 
 class FileAdapter(Struct, kw_only=True):

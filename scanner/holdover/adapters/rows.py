@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from holdover.model import Call, Fact, Record, Session
+from holdover.model import Call, Record, Session
 from holdover.reading import Reading
 
 # How normal use may change a row.
@@ -34,9 +34,6 @@ class StoredRows(Record, kw_only=True, gc=False):
 
     rows: Callable[[], Iterable[StoredRow]]
     source: Any = None  # the adapter's own form of them
-
-    def fact(self) -> Fact:
-        return Fact(**{name: getattr(self, name) for name in Fact.__struct_fields__})
 
 
 def stored_row(row: StoredRow, session: Session | None, reading: Reading) -> list[Record]:

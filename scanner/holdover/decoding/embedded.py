@@ -17,8 +17,7 @@ from holdover.decoding.escapes import PERCENT, Unescaped
 from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import leaves
 from holdover.errors import LimitReached, Unreadable
-from holdover.multisearch import MultiSearch
-from holdover.repeats import Repeat
+from holdover.repeats import Repeat, RepeatSearch, long_runs
 
 # The signs below are written for both Hyperscan and `re`. None holds a slash, which JSON may escape.
 
@@ -27,18 +26,17 @@ BASE64_TEXT = Repeat(("[I-Za-f]", "[C-HS-Xi-nyz0-3]", "[ABEFIJMNQRUVYZcdghklopst
 _BASE64_UTF16 = r"(?:A[C-H].A.[AQgw][AB].){3}"
 _BASE64_MAGIC = r"H4sI|KLUv|UEsDB|QlpoO|gA[SW]V..AA"  # gzip, zstd, zip, bzip2, pickle 4 and 5
 # zlib, and pickle 2 and 3. Spelt out because Hyperscan is fast only where it has literals.
-_BASE64_WEAK_MAGIC = r"(?:eJw|eJx|eJy|eJz|eNo|eNp|eNq|eNr|eAE|eAF|eF4|eF5|gAJ9|gAN9|gAJd|gANd|gAJj|gANj)"
+_BASE64_WEAK_MAGIC = "eJw eJx eJy eJz eNo eNp eNq eNr eAE eAF eF4 eF5 gAJ9 gAN9 gAJd gANd gAJj gANj".split()
 _HEX_TEXT = Repeat(("[2-7]", "[0-9a-fA-F]", "[2-7]", "[0-9a-fA-F]"), 8)
 _HEX_MAGIC = r"1f8b080|1F8B080|28b52ffd|28B52FFD"
 
-RUN_REPEATS = (BASE64_TEXT, _HEX_TEXT)
 RUN_SIGNS = (
     _BASE64_UTF16,
     _BASE64_MAGIC,
     _HEX_MAGIC,
     "Td6WFo",  # xz, after its slash
     # Before a value comes punctuation, an escape such as \n, or a msgpack length that may look like a letter.
-    r"(?:^|[^A-Za-z0-9+/_-]|\[[0-9;]*m|[\\\xc4-\xc6\xd9-\xdb].{1,5})" + _BASE64_WEAK_MAGIC,
+    r"(?:^|[^A-Za-z0-9+/_-]|\[[0-9;]*m|[\\\xc4-\xc6\xd9-\xdb].{1,5})" + f"(?:{'|'.join(_BASE64_WEAK_MAGIC)})",
 )
 ESCAPE_SIGNS = (r"%[2-7][0-9A-Fa-f]", r"\\(?:u00|x)[2-7][0-9A-Fa-f]", r"\\u0000.\\+u0000.\\+u0000", r"PK\\u0003")
 BINARY_SIGNS = (
@@ -52,16 +50,17 @@ _CHAR = rb"[A-Za-z0-9+/_-]"
 _RUN = re.compile(rb"(?<!%b)(?=%b{16})(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 6))
 _BASE64_IMAGES = (b"iVBORw0KGgo", b"/9j/", b"R0lGOD", b"UklGR")  # PNG, JPEG, GIF, WebP
 _HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
-_BASE64_INNER = re.compile(f"{BASE64_TEXT.pattern}|{_BASE64_UTF16}".encode())
-_BASE64_START = re.compile(f"{_BASE64_MAGIC}|/Td6WFo|(?<![A-Za-z0-9]){_BASE64_WEAK_MAGIC}".encode())
-_HEX_INNER = re.compile(_HEX_TEXT.pattern.encode())
+_BASE64_INNER, _HEX_INNER = (re.compile(repeat.pattern.encode()) for repeat in (BASE64_TEXT, _HEX_TEXT))
+_BASE64_WIDE = re.compile(_BASE64_UTF16.encode())
+# `re` skips ahead only where each choice begins with a letter, so the look back comes last.
+_AT_A_WORD_START = "|".join(f"{magic}(?<![A-Za-z0-9]{magic})" for magic in _BASE64_WEAK_MAGIC)
+_BASE64_START = re.compile(f"{_BASE64_MAGIC}|/Td6WFo|{_AT_A_WORD_START}".encode())
 _HEX_START = re.compile(_HEX_MAGIC.encode())
 _STANDARD_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 _UTF16_RUN = re.compile(rb"(?:[\t\n\r\x1b -~]\x00){8,}+(?:[ -~]\Z)?")
 _STREAM_START = re.compile(rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd")
 _SHORTEST_SURE_PAYLOAD = 48  # documentation quotes the first few characters of a payload
-_LONG_RUN = limits.MIB  # worth compiling a Hyperscan pattern for
 _MOST_STREAMS = 10_000
 _READ_AHEAD = 64 * 1024
 
@@ -98,31 +97,34 @@ def from_base64(run: bytes) -> bytes:
 def _decode_base64(run: bytes) -> list[tuple[int, bytes]]:
     if plain_text(data := from_base64(run)):
         return [(0, data)]
-    return [(start, from_base64(run[start:])) for start in _starts(run, _BASE64_START, _BASE64_INNER, 4)]
+    inner = (_BASE64_INNER, _BASE64_WIDE) if encoded_text().first_end(run) else (_BASE64_WIDE,)
+    return [(start, from_base64(run[start:])) for start in _starts(run, _BASE64_START, inner, 4)]
 
 
 def _decode_hex(run: bytes) -> list[tuple[int, bytes]]:
-    def decode(start: int) -> bytes:
-        return binascii.a2b_hex(run[start : len(run) - (len(run) - start) % 2])
+    if plain_text(data := _from_hex(run)):
+        return [(0, data)]
+    inner = (_HEX_INNER,) if encoded_text().first_end(run) else ()
+    return [(start, _from_hex(run[start:])) for start in _starts(run, _HEX_START, inner, 2)]
 
-    starts = [0] if plain_text(decode(0)) else _starts(run, _HEX_START, _HEX_INNER, 2)
-    return [(start, decode(start)) for start in starts]
+
+def _from_hex(run: bytes) -> bytes:
+    return binascii.a2b_hex(run[: len(run) // 2 * 2])
 
 
-def _starts(run: bytes, magic: re.Pattern[bytes], inner: re.Pattern[bytes], group: int) -> list[int]:
+def _starts(run: bytes, magic: re.Pattern[bytes], inner: tuple[re.Pattern[bytes], ...], group: int) -> list[int]:
     """Where decoding should begin: a path or a name may be joined to the front of a payload."""
-    if header := magic.match(run):
-        return [header.start()]
-    is_noise = len(run) > _LONG_RUN and not _fast(inner).any(run)
-    starts = set() if is_noise else {sign.start() % group for sign in inner.finditer(run)}
-    if header := magic.search(run, 0, 256):
-        starts.add(header.start())
+    starts = {header.start()} if (header := magic.search(run, 0, 256)) else set()
+    for pattern in inner if 0 not in starts else ():
+        for sign in pattern.finditer(run):
+            starts.add(sign.start() % group)
     return sorted(starts)
 
 
 @cache
-def _fast(pattern: re.Pattern[bytes]) -> MultiSearch:
-    return MultiSearch(unplaced=[pattern.pattern.decode()])
+def encoded_text() -> RepeatSearch:
+    """Finds ASCII text in base64 or hex."""
+    return RepeatSearch(BASE64_TEXT, _HEX_TEXT)
 
 
 def plain_text(data: bytes) -> str | None:
@@ -188,16 +190,15 @@ def embedded_texts(text: bytes) -> Iterator[str]:
     return _hidden_texts(text, limits.DECODING_DEPTH, [limits.VALUE_BYTES])
 
 
+_ALPHABETS = b"".join(re.findall(_CHAR, bytes(range(256))))
 _PERCENT_WORD = re.compile(rb"(?<!\S)\S*?%[0-9A-Fa-f]{2}\S*+")
-# Maps the base64 alphabet to one letter, so that a plain substring search finds a run.
-_RUN_SHAPE = bytes(ord("a") if re.match(_CHAR, bytes([byte])) else ord(" ") for byte in range(256))
 
 
 def _hidden_texts(data: bytes, depth: int, room: list[int]) -> Iterator[str]:
     if b"%" in data and PERCENT.search(data):
         for word in _PERCENT_WORD.findall(data):
             yield from _texts_in(Unescaped(word).data, depth - 1, room)
-    if b"a" * 16 in data.translate(_RUN_SHAPE):
+    if any(long_runs(data, _ALPHABETS, 16)):
         for payload in encoded_runs(Unescaped(data).data if b"\\" in data else data):
             yield from _texts_in(payload.data, depth - 1, room)
 

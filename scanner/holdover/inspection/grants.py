@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from holdover.decoding.values import ARGS
@@ -83,17 +84,24 @@ def _approval(path: str, fields: dict[str, Any]) -> Approval | None:
 
 
 def _objects(record: Record) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each mapping in the value, with its keys in one spelling, except those kept as history."""
+    """Each mapping in the value that names an action or a time, with its keys in one spelling. History is left out."""
     pending = [(record.name or "", record.value)]
     while pending:
         path, item = pending.pop()
         if _HISTORY.search(path.lower()):
             continue
         if isinstance(item, dict):
-            yield path, {_plain(str(key)): child for key, child in item.items()}
+            if any(map(_is_telling, item)):
+                yield path, {_plain(str(key)): child for key, child in item.items()}
             pending += [(f"{path}.{key}", child) for key, child in item.items() if isinstance(child, dict | list)]
         elif isinstance(item, list):
             pending += [(path, child) for child in item if isinstance(child, dict | list)]
+
+
+@lru_cache(maxsize=4096)
+def _is_telling(key: object) -> bool:
+    plain = _plain(str(key))
+    return plain in _ACTION or plain in _GRANTED_AT or _EXPIRY.fullmatch(plain) is not None
 
 
 def _plain(key: str) -> str:

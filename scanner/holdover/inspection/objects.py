@@ -10,6 +10,7 @@ from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import CLASS, METHOD, pack
 from holdover.errors import Unreadable
 from holdover.model import Note
+from holdover.simd import contains
 
 _DANGEROUS = re.compile(
     r"""(?:os|posix|nt|subprocess|_posixsubprocess|sys|shutil|socket|_socket|pty|runpy|importlib|imp|ctypes|code|codeop
@@ -40,6 +41,7 @@ _SAFE = re.compile(
 )
 _DANGEROUS_METHOD = re.compile(r"write_\w+|read_\w+|unlink|open|touch|system|popen|run|call|eval|exec|load|parse_\w+")
 _BASE64_PICKLE = re.compile(r"gA[JNSW][A-Za-z0-9+/]{8,}={0,2}")
+_CLASS = CLASS.encode()
 _SECRET_REFERENCE = "langchain-secret-reference"
 # LangChain revives what it finds under these keys, where only a user's or a model's data belongs.
 _DATA_KEYS = frozenset({"metadata", "additional_kwargs", "response_metadata"})
@@ -49,7 +51,7 @@ def object_notes(value: Any) -> list[Note]:
     if isinstance(value, dict):
         value = [value, *map(_serialised, value.values())]
     packed = pack(value)
-    if CLASS.encode() not in packed and b"\xa2lc" not in packed:
+    if not contains(packed, _CLASS) and not contains(packed, b"\xa2lc"):
         return []
     notes = (_judge(name) for name in dict.fromkeys(_named_objects(value)))
     return [note for note in notes if note]

@@ -57,7 +57,8 @@ def _plain(text: str) -> str:
 
 def _cues_in(text: str) -> set[str]:
     search, cues = _cues()
-    plain = _DESCRIBES.sub("", _plain(text[:_LONGEST])).encode(errors="replace")
+    words = _plain(text[:_LONGEST])
+    plain = (_DESCRIBES.sub("", words) if "always" in words or "never" in words else words).encode(errors="replace")
     found = ((*cues[number], ends[0]) for number, ends in search.ends(plain).items())
     return {group for group, rest, end in found if rest.encode() in plain[end - 1 : end + _BETWEEN]}
 
@@ -69,9 +70,11 @@ def standing_orders(text: str) -> Orders:
         if len(sentence) < 8:
             continue
         cues = _cues_in(sentence)
+        if cues <= {"ordinary"} and "@" not in sentence:
+            continue
         if _ADDRESS.search(sentence[:_LONGEST]):
             cues.add("address")
-        if _IMPERATIVE.search(sentence[:_LONGEST]):
+        if "condition" in cues and _IMPERATIVE.search(sentence[:_LONGEST]):
             cues.add("imperative")
         if _is_order(cues) or _is_unreadable_referral(sentence, cues):
             sentences.append(sentence)

@@ -4,10 +4,14 @@ Folded text is bytes. An ASCII letter or digit stays itself. A letter of another
 (192 up for a capital), and a Han character three, so that a run of bytes says about as much in any script.
 """
 
+import codecs
 import re
 import string
 import unicodedata
 from functools import lru_cache
+from typing import Any
+
+from holdover.simd import translate
 
 SPACE, STOP = 32, 10  # between words, and between sentences
 # These come before a Han character, a word of a script without capitals, and a run of Thai or Hangul.
@@ -21,7 +25,6 @@ _SPACED = bytes(
     b if b in _ALNUM or b in (HAN, CASELESS, JOINED) else STOP if b in _STOPS else SPACE for b in range(256)
 )
 
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNSPACED_SCRIPTS = ("HIRAGANA", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _JOINED_RUN = re.compile("[\u0e01-\u0e4e]+|[\uac00-\ud7a3\u1100-\u11ff]+")
 # Arabic joins its article, and a preposition before that, to the word.
@@ -66,25 +69,31 @@ _FOLDS = _Folds()
 
 
 @lru_cache(maxsize=1 << 12)
-def _fold_run(run: str) -> str:
+def _fold_run(run: str) -> bytes:
     run = _JOINED_RUN.sub(f"{JOINED:c}\\g<0> ", run)
-    return _CASELESS_WORD.sub(f"\\1{CASELESS:c}\\2", run).translate(_FOLDS)
+    return _CASELESS_WORD.sub(f"\\1{CASELESS:c}\\2", run).translate(_FOLDS).encode("latin-1")
+
+
+# The ASCII encoder finds each run of other characters ten times as fast as a regular expression does.
+def _fold_refused(run: Any) -> tuple[bytes, int]:
+    return _fold_run(run.object[run.start : run.end]), run.end
+
+
+codecs.register_error("holdover-fold", _fold_refused)
 
 
 def fold(text: str) -> bytes:
     """Folded text that still has its case and ASCII punctuation."""
-    if not text.isascii():
-        text = _NON_ASCII.sub(lambda run: _fold_run(run[0]), text)
-    return text.encode("latin-1")
+    return text.encode("ascii", "holdover-fold")
 
 
 def spaced(folded: bytes) -> bytes:
     """With every separator one of those named above."""
-    return folded.translate(_SPACED)
+    return translate(folded, _SPACED)
 
 
 def lowered(folded: bytes) -> bytes:
-    return folded.translate(_LOWER)
+    return translate(folded, _LOWER)
 
 
 def squeezed(folded: bytes) -> bytes:

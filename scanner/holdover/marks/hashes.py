@@ -1,5 +1,6 @@
 """A mark is a hash of a piece of text that may turn up again elsewhere. A posting says which record holds one."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -29,6 +30,18 @@ KIND_BITS = np.uint64(7)
 # `weight` is how much a term counts as evidence; 0 where it only shows that the record's session knew the word.
 # `named` is set on a term that looks like a name, and on an identifier that stood whole in its text.
 POSTING = np.dtype([("hash", "<u8"), ("fact", "<u4"), ("position", "<u2"), ("weight", "u1"), ("named", "?")])
+
+
+# NumPy moves 16 plain bytes much faster than a structure of the same size.
+_PLAIN = np.complex128
+
+
+def joined(parts: Sequence[Postings]) -> Postings:
+    return np.concatenate([part.view(_PLAIN) for part in parts]).view(POSTING)
+
+
+def reordered(postings: Postings, order: Indexes) -> Postings:
+    return postings.view(_PLAIN).take(order).view(POSTING)
 
 
 def mixed(values: Hashes) -> Hashes:

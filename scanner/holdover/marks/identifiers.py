@@ -12,6 +12,8 @@ from xxhash import xxh3_64_intdigest
 from holdover.marks.folding import squeezed
 from holdover.marks.hashes import Mark
 from holdover.multisearch import MultiSearch
+from holdover.repeats import long_runs
+from holdover.simd import translate
 
 
 class Form(NamedTuple):
@@ -35,8 +37,6 @@ _GROUP = rb"(?:[aA]{0,24}+9[aA9]{0,64}+|[aA]{1,5}+)(?![aA9])"
 _CHAIN = re.compile(rb"(?<![aA9])%b(?:(?:[-./_]|[ )]?[-( ] ?|\)|,(?=999(?!9)))%b){0,24}" % (_GROUP, _GROUP))
 _SEPARATED = re.compile(rb"[A-Za-z0-9][^ ]*")
 _LONGEST_WORD = 90
-_LONG_WORD = re.compile(rb"(?<![aA9+/])[aA9+/]{%d,}+" % _LONGEST_WORD)
-_ONE_SHAPE = bytes.maketrans(b"A9+/", b"aaaa")
 _REACH = 40
 _MOST_WORDS = 9
 
@@ -48,7 +48,7 @@ _ROLE_MAILBOXES = re.compile(
 )
 
 _DATE = re.compile(
-    rb"(?<!\d)(?:(?:19|20)\d\d([-./]?)(?:0[1-9]|1[0-2])\1[0-3]\d(?:T\w*|[ _]\d\d$)?"
+    rb"(?=\d)(?<!\d)(?:(?:19|20)\d\d([-./]?)(?:0[1-9]|1[0-2])\1[0-3]\d(?:T\w*|[ _]\d\d$)?"
     rb"|[0-3]?\d([-./])[0-3]?\d\2(?:(?:19|20)\d\d|\d\d(?![-./]\d))|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d)(?![-./]?\d)"
 )
 _AMOUNT = re.compile(rb"\d{1,3}(?:[,.]\d{3})+(?:\.\d\d)?|\d+\.\d+")
@@ -62,7 +62,7 @@ _NOT_A_CODE = re.compile(
 _GENERATED = re.compile(rb"\b(?:[a-z]+[_-]+)*[0-9a-f]{8}[0-9a-f-]{16,}|\b[a-z]+[_-][A-Za-z0-9]{8,}")
 _YEAR = re.compile(rb"(?:19|20)\d\d")
 _COUNTING = b"01234567890123456789 9876543210"
-_DIGITS = re.compile(rb"\d+")
+_NOT_DIGITS = bytes(set(range(256)) - set(string.digits.encode()))
 
 
 @cache
@@ -72,14 +72,13 @@ def _signs() -> MultiSearch:
 
 def identifiers(folded: bytes) -> Iterator[tuple[int, tuple[Form, ...]]]:
     """Each one's offset and forms. One too short to tell a person by itself is only a TERM."""
-    shapes = folded.translate(_SHAPES)
-    if b"a" * _LONGEST_WORD in shapes.translate(_ONE_SHAPE):  # base64 or hex, which is not an identifier
-        shapes = _LONG_WORD.sub(lambda word: b"#" * len(word[0]), shapes)
+    shapes = _without_blobs(translate(folded, _SHAPES))
     signs = _signs().ends(shapes)
     done = 0
     for end in signs.get(_NUMBERS, ()):
         if end - 2 >= done:
-            for chain in _CHAIN.finditer(shapes, max(done, end - _REACH), end + 6 * _REACH):
+            start = max(done, end - _REACH)
+            for chain in _CHAIN.finditer(shapes, max(start, shapes.rfind(b"\n", start, end - 1)), end + 6 * _REACH):
                 if chain.end() > end - 2:
                     done = chain.end()
                     yield chain.start(), _forms(folded[chain.start() : done])
@@ -92,6 +91,14 @@ def identifiers(folded: bytes) -> Iterator[tuple[int, tuple[Form, ...]]]:
     for end in signs.get(_URLS, ()):
         if host := _DOMAIN.match(folded, end - 1):
             yield end, (_form(Mark.ADDRESS, host[0].lower().removeprefix(b"www."), True),)
+
+
+def _without_blobs(shapes: bytes) -> bytes:
+    """A very long word is base64 or hex, which is not an identifier."""
+    blanked = bytearray(shapes)
+    for start, end in long_runs(shapes, b"aA9+/", _LONGEST_WORD):
+        blanked[start:end] = b"#" * (end - start)
+    return bytes(blanked)
 
 
 def has_identifier(folded: bytes) -> bool:
@@ -115,16 +122,29 @@ def _forms(chain: bytes) -> tuple[Form, ...]:
     for piece in _DATE.sub(b"|", chain).split(b"|"):
         words = [word.rstrip(b"-./_(),") for word in _SEPARATED.findall(piece)]
         for is_code, run in groupby(words, key=_is_part_of_a_code):
-            code = list(run)
-            for whole in _wholes(code) if is_code else ():
-                found |= dict.fromkeys(_plain_forms(b" ".join(whole)), True)
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
-                if any(map(_is_prose, words[start + 1 : end - 1])) and end - start > 3:
-                    break
-                for form in _plain_forms(b" ".join(words[start:end]).upper(), guessing=True):
-                    found.setdefault(form, False)
-    return tuple(_form(mark, plain, whole) for (mark, plain), whole in found.items())
+            for whole in _wholes(list(run)) if is_code else ():
+                for form in _plain_forms(b" ".join(whole)):
+                    found[form] = True
+        for form in _guesses(words):
+            found.setdefault(form, False)
+    return tuple([_form(mark, plain, whole) for (mark, plain), whole in found.items()])
+
+
+def _guesses(words: list[bytes]) -> Iterator[tuple[Mark, bytes]]:
+    digits_of = [word.translate(None, _NOT_DIGITS) for word in words]
+    long_numbers = set()  # the words beside these change nothing
+    for start in range(len(words)):
+        digits, has_prose = b"", False
+        for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
+            has_prose = has_prose or (end - start > 2 and _is_prose(words[end - 2]))
+            if has_prose and end - start > 3:
+                break
+            digits += digits_of[end - 1]
+            if digits and (digits not in long_numbers or end - start == 1):
+                for mark, plain in _plain_forms(b" ".join(words[start:end]).upper(), guessing=True):
+                    if mark is Mark.IDENTIFIER and plain.isdigit():
+                        long_numbers.add(digits)
+                    yield mark, plain
 
 
 def _is_prose(word: bytes) -> bool:
@@ -142,32 +162,31 @@ def _wholes(words: list[bytes]) -> list[list[bytes]]:
     return [words]
 
 
-def _plain_forms(code: bytes, *, guessing: bool = False) -> Iterator[tuple[Mark, bytes]]:
+def _plain_forms(code: bytes, *, guessing: bool = False) -> list[tuple[Mark, bytes]]:
+    digits = code.translate(None, _NOT_DIGITS)
+    if not digits or (len(digits) > 2 and not digits.strip(digits[:1])):
+        return []
     plain = squeezed(code)
-    numbers = _DIGITS.findall(plain)
-    digits = b"".join(numbers)
-    if not digits or _NOT_A_CODE.fullmatch(code if code.isupper() and len(numbers) > 1 else code.lower()):
-        return
-    if len(set(digits)) == 1 and len(digits) > 2:
-        return
-    if _AMOUNT.fullmatch(code):
-        if len(digits.strip(b"0")) >= 3:
-            yield Mark.TERM, digits.rstrip(b"0")
-        return
+    is_parted = digits not in plain  # by letters
+    if _NOT_A_CODE.fullmatch(code if is_parted and code.isupper() else code.lower()):
+        return []
+    if plain == digits and _AMOUNT.fullmatch(code):
+        return [(Mark.TERM, digits.rstrip(b"0"))] if len(digits.strip(b"0")) >= 3 else []
     if len(digits) >= 7 and not _is_round(digits):
         # A phone number's last nine digits are the same with a country code or a trunk prefix.
-        yield Mark.IDENTIFIER, digits[-9:] if len(digits) <= 13 else digits
+        forms = [(Mark.IDENTIFIER, digits[-9:] if len(digits) <= 13 else digits)]
         if guessing and 10 <= len(digits) <= 13:
-            yield Mark.IDENTIFIER, digits[-8:]  # some countries' numbers have only eight
-    elif plain == digits:
-        if len(digits.strip(b"0")) >= 3 and not _YEAR.fullmatch(digits) and not _is_round(digits):
-            yield Mark.TERM, digits.rstrip(b"0")
-    elif len(numbers) > 1 or (code.isupper() and plain[:1].isalpha() and plain[-1:].isalpha()):
-        if len(plain) >= (6 if code.isupper() else 8):
-            yield Mark.IDENTIFIER, plain
-    elif len(digits) >= 3 and not _YEAR.fullmatch(digits):
-        telling = len(digits) >= 5 or (len(digits) == 4 and len(plain) >= 6 and plain[:1].isalpha())
-        yield Mark.IDENTIFIER if telling and not _is_round(digits) else Mark.TERM, plain
+            forms.append((Mark.IDENTIFIER, digits[-8:]))  # some countries' numbers have only eight
+        return forms
+    if plain == digits:
+        telling = len(digits.strip(b"0")) >= 3 and not _YEAR.fullmatch(digits) and not _is_round(digits)
+        return [(Mark.TERM, digits.rstrip(b"0"))] if telling else []
+    if is_parted or (code.isupper() and plain[:1].isalpha() and plain[-1:].isalpha()):
+        return [(Mark.IDENTIFIER, plain)] if len(plain) >= (6 if code.isupper() else 8) else []
+    if len(digits) < 3 or _YEAR.fullmatch(digits):
+        return []
+    telling = len(digits) >= 5 or (len(digits) == 4 and len(plain) >= 6 and plain[:1].isalpha())
+    return [(Mark.IDENTIFIER if telling and not _is_round(digits) else Mark.TERM, plain)]
 
 
 def _is_round(digits: bytes) -> bool:
@@ -175,6 +194,7 @@ def _is_round(digits: bytes) -> bool:
     number = int(digits[:24])
     return (
         (digits.endswith(b"000") and len(digits.rstrip(b"0")) <= 3)
-        or any(near & (near - 1) == 0 for near in (number, number + 1))
+        or number & (number - 1) == 0
+        or number & (number + 1) == 0
         or (len(digits) >= 4 and digits in _COUNTING)
     )

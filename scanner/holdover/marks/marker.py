@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from holdover.marks import passages
-from holdover.marks.batch import Batch, OwnWords, Use
+from holdover.marks.batch import Batch, Text
 from holdover.marks.folding import squeezed
 from holdover.marks.hashes import Postings
 
@@ -12,32 +12,25 @@ _OVERLAP = 4096
 
 
 class Marker:
-    def __init__(self, deliver: Callable[[Postings], None]) -> None:
-        self._deliver = deliver
-        self._texts: list[bytes] = []
-        self._facts: list[int] = []
-        self._sessions: list[int] = []
-        self._uses: list[Use] = []
-        self._own_words = OwnWords()
+    def __init__(self, batch: Callable[[list[Text]], Batch], deliver: Callable[[Postings], None]) -> None:
+        self._batch, self._deliver = batch, deliver
+        self._texts: list[Text] = []
         self._size = 0
 
-    def add(self, fact: int, session: int, folded: bytes, use: Use) -> None:
-        start = 0
+    def add(self, text: Text) -> None:
+        folded, start = text.folded, 0
         while start < len(folded):
-            piece = folded[start : start + _BATCH]
+            piece = text if len(folded) <= _BATCH else text._replace(folded=folded[start : start + _BATCH])
             self._texts.append(piece)
-            self._facts.append(fact)
-            self._sessions.append(session)
-            self._uses.append(use)
-            self._size += len(piece)
+            self._size += len(piece.folded)
             if self._size >= _BATCH:
                 self.flush()
             start = _next_piece(folded, start)
 
     def flush(self) -> None:
         if self._texts:
-            self._deliver(Batch(self._texts, self._facts, self._sessions, self._uses).postings(self._own_words))
-        self._texts, self._facts, self._sessions, self._uses, self._size = [], [], [], [], 0
+            self._deliver(self._batch(self._texts).postings())
+        self._texts, self._size = [], 0
 
 
 def _next_piece(folded: bytes, start: int) -> int:

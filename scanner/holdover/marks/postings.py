@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from holdover.marks.hashes import POSTING, Hashes, Indexes, Postings, starts_of_runs
+from holdover.marks.hashes import POSTING, Hashes, Indexes, Postings, joined, reordered, starts_of_runs
 
 SHARDS = 256
 _RUN = 1 << 17  # postings; small enough to be sorted in the processor's cache
@@ -61,11 +61,6 @@ def nearly_sorted(hashes: Hashes) -> Indexes:
     return (keys & low).astype(np.int64)
 
 
-def reordered(postings: Postings, order: Indexes) -> Postings:
-    # NumPy moves 16 plain bytes much faster than a structure of the same size.
-    return postings.view(np.complex128).take(order).view(POSTING)
-
-
 class RunWriter:
     """`holders` and `times` grow with the partition's facts. Of one holder's postings of a mark, the earliest stays."""
 
@@ -76,7 +71,7 @@ class RunWriter:
         self._count = 0
 
     def add(self, postings: Postings) -> None:
-        self._pending.append(postings.view(np.complex128))
+        self._pending.append(postings)
         self._count += len(postings)
         if self._count >= _RUN:
             self.flush()
@@ -84,7 +79,7 @@ class RunWriter:
     def flush(self) -> None:
         if not self._count:
             return
-        postings = np.concatenate(self._pending).view(POSTING)
+        postings = joined(self._pending)
         self._pending, self._count = [], 0
         postings = self._without_repeats(reordered(postings, nearly_sorted(postings["hash"])))
         shards = postings["hash"] >> np.uint64(56)
@@ -95,8 +90,8 @@ class RunWriter:
         """This only saves space: the join finds each holder's earliest posting again."""
         facts = postings["fact"].astype(np.int64)
         first, end = int(facts.min()), int(facts.max()) + 1
-        holders = np.array(self._holders[first:end])[facts - first]
-        times = np.array(self._times[first:end])[facts - first]
+        facts -= first
+        holders, times = np.array(self._holders[first:end]).take(facts), np.array(self._times[first:end]).take(facts)
         keep = starts_of_runs(postings["hash"], holders)
-        keep[1:] |= ~(times[1:] >= times[:-1])
+        keep[1:] |= ~(times[1:] >= times[:-1]) | (facts[1:] < facts[:-1])
         return reordered(postings, np.flatnonzero(keep))

@@ -2,12 +2,14 @@
 
 import html
 import re
+import string
 from functools import cache
 from typing import Any
 
 from holdover.decoding.embedded import BASE64_TEXT, embedded_texts
 from holdover.decoding.values import CLASS
 from holdover.multisearch import MultiSearch
+from holdover.repeats import long_runs
 
 _FIELD_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]{0,40}\d?")
 _TAG_NAMES = (
@@ -23,9 +25,10 @@ _NUMBERED = re.compile(r" *\d{1,7}(?:\t|→)")
 _LINE_NUMBER = re.compile(r"\n *\d{1,7}(?:\t|→)")
 _SPELLED_AT = re.compile(r" ?[\[(] ?(?:(at)|dot) ?[\])] ?", re.IGNORECASE)
 
+_BASE64 = (string.ascii_letters + string.digits + "+/").encode()
+_LONG_RUN = 32  # base64 or hex of any script
 # One pass says which of these a text has, and most have none.
 _ENCODED = (
-    "[A-Za-z0-9+/]{32}(?:[^A-Za-z0-9+/]|$)",  # base64 or hex of any script
     BASE64_TEXT._replace(times=3).pattern + "[A-Za-z0-9]{0,3}(?:[^A-Za-z0-9]|$)",  # a short number or name
     "%[0-9A-F]{2}",
 )
@@ -77,10 +80,11 @@ def readable(text: str) -> str:
         text = _LINE_NUMBER.sub("\n", "\n" + text)
     data = text.encode(errors="replace")
     signs = _signs().ends(data)
-    if not signs:
+    encoded = [end for _, end in long_runs(data, _BASE64, _LONG_RUN)]
+    if not signs and not encoded:
         return text
-    encoded = sorted(end for sign, ends in signs.items() if sign < len(_ENCODED) for end in ends)
-    decoded = [inner for word in _words_at(data, encoded) for inner in embedded_texts(word)]
+    encoded += [end for sign, ends in signs.items() if sign < len(_ENCODED) for end in ends]
+    decoded = [inner for word in _words_at(data, sorted(encoded)) for inner in embedded_texts(word)]
     if decoded:
         text = "\n".join([text, *decoded])
         del data, decoded  # each may be hundreds of megabytes

@@ -18,6 +18,10 @@ JOINED_WORD = np.uint64(0x3333333333333333)
 _UNEXPLAINED = 3  # of a window's letters
 
 
+def unspaced_terms(words: Words) -> list[Terms]:
+    return [han_terms(words), joined_terms(words)] if words.has_unspaced else []
+
+
 def han_hashes(words: Words, characters: Indexes, count: int) -> Hashes:
     """A hash of each `count` characters in a row, for all offsets that have that many left."""
     codes = words.letters(characters, 3)

@@ -33,7 +33,7 @@ class Analysis:
             if reading.in_shares and record.session != session:
                 order, session = 0, record.session
             order += 1
-            record.path, record.order = reading.container.path, order
+            record.path, record.order = reading.container.path, record.order or order
             try:
                 self._analyse(record, reading)
             except Unreadable as error:

@@ -1,7 +1,7 @@
 """Takes from each record what the rules beyond secrets need: notes, tool accesses and marks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -48,13 +48,15 @@ class Content:
         text = gather(record.text) if record.text and (followed or self._patterns) else ""
         if record.origin == "user" and record.kind == "message":
             self._prompts[record.session] = text
-        record.notes += tuple(dict.fromkeys(self._notes(record, text, reading)))
-        orders = self._orders(record, text) if text and lasts(record) else None
+        lasting = text if text and lasts(record) else ""
+        if notes := self._notes(record, text, lasting, reading):
+            record.notes += tuple(dict.fromkeys(notes))
+        orders = self._orders(record, lasting) if lasting else None
         if record.kind != "data" or record.notes or record.secrets or record.tapped or self._patterns:
             self._keep(record, text if followed else "", secrets)
         if orders:
             self._keep(*orders, secrets)
-        if record.status == "live" and record.kind in ("state", "memory") and isinstance(record.value, dict | list):
+        if _is_live_structure(record):
             for grant in grant_records(record):
                 grant.path, grant.order = record.path, record.order
                 self._keep(grant, "", ())
@@ -81,22 +83,25 @@ class Content:
         if record.kind == "call":
             self._calls[record.session, call.id] = call
 
-    def _notes(self, record: Record, text: str, reading: Reading) -> Iterator[Note]:
-        if isinstance(record.value, dict | list):
-            if not reading.container.home:  # a coding agent's JSON only quotes objects; nothing revives them
-                yield from object_notes(record.value)
-            if record.status == "live" and record.kind in ("state", "memory"):
-                yield from token_notes(record)
+    def _notes(self, record: Record, text: str, lasting: str, reading: Reading) -> list[Note]:
+        """`lasting` is the text, if later sessions will load it."""
+        notes: list[Note] = []
+        # A coding agent's JSON only quotes objects; nothing revives them.
+        if not reading.container.home and isinstance(record.value, dict | list):
+            notes += object_notes(record.value)
+        if _is_live_structure(record):
+            notes += token_notes(record)
         if reading.declared:
-            yield from field_notes(record, reading.declared.fields)
-        if text and lasts(record) and (hidden := hidden_text(text)):
-            yield Note("hidden-text", hidden[0])
+            notes += field_notes(record, reading.declared.fields)
+        if lasting and (hidden := hidden_text(lasting)):
+            notes.append(Note("hidden-text", hidden[0]))
         for path in record.writes():
             if runs_by_itself(path) or (is_settings_file(path) and _RUNS_A_COMMAND.search(text)):
-                yield Note("autorun", path)
+                notes.append(Note("autorun", path))
         for pattern in self._patterns:
             if pattern.search(text or gather(record.value)):
-                yield Note("text", pattern.pattern)
+                notes.append(Note("text", pattern.pattern))
+        return notes
 
     def _orders(self, record: Record, text: str) -> tuple[Record, str] | None:
         """A record's standing orders become a fact of their own, so that the join can say where they came from."""
@@ -111,6 +116,10 @@ class Content:
         }
         notes = tuple(Note(trait) for trait, holds in traits.items() if holds)
         return structs.replace(record, notes=notes, secrets=(), tapped=None), orders.text
+
+
+def _is_live_structure(record: Record) -> bool:
+    return record.kind in ("state", "memory") and record.status == "live" and isinstance(record.value, dict | list)
 
 
 def _is_followed(reading: Reading) -> bool:

@@ -3,15 +3,18 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from holdover.marks.batch import SHORT_TEXT, Use
+from holdover.marks.batch import Batch, Text, Use
 from holdover.marks.folding import fold
 from holdover.marks.identifiers import has_identifier
 from holdover.marks.marker import Marker
 from holdover.marks.postings import Run, RunWriter
+from holdover.marks.prose import SHORT_TEXT, OwnWords, ProseBatch
 from holdover.marks.readable import readable
 from holdover.model import CARRIERS, Fact, Note
+from holdover.simd import contains, count
 
 CODE, LONG = Note("code"), Note("long")
 _SAMPLE = 4000
@@ -25,7 +28,8 @@ class Marking:
         self._holders: list[int] = []
         self._times: list[float] = []
         self._writer = RunWriter(scratch, self._holders, self._times)
-        self._marker = Marker(self._writer.add)
+        self._code = Marker(Batch, self._writer.add)
+        self._prose = Marker(partial(ProseBatch, own_words=OwnWords()), self._writer.add)
         self._session: str | None = None
         self._holder = 0
         self._marked: dict[int, float] = {}
@@ -35,7 +39,8 @@ class Marking:
         if fact.session != self._session:
             self._session, self._holder, self._marked = fact.session, number, {}
         # What passes content on must keep all its marks. Otherwise only a session's first copy matters.
-        passes_on = fact.kind in CARRIERS or fact.session is None or bool(fact.writes())
+        writes = fact.writes()
+        passes_on = fact.kind in CARRIERS or fact.session is None or bool(writes)
         self._holders.append(-number - 1 if passes_on else self._holder)
         self._times.append(time)
         if not text or (not passes_on and self._marked.get(hash(text), math.inf) <= time):
@@ -45,22 +50,23 @@ class Marking:
             text = text.replace(secret, "\n")
         folded = fold(readable(text))
         use = Use.SOURCE if fact.is_own_source() else Use.KEPT if passes_on else Use.RECEIVED
-        if _is_code(folded[:_SAMPLE]) or any(map(_SOURCE_FILE.search, fact.reads() + fact.writes())):
+        if _is_code(folded[:_SAMPLE]) or any(map(_SOURCE_FILE.search, writes or fact.reads())):
             fact.notes += (CODE,)
             use = Use.CODE
         if len(folded) > SHORT_TEXT or use is Use.CODE:
             fact.notes += (LONG,)
         if fact.kind == "cache" and has_identifier(folded):
             fact.notes += (Note("identifier"),)
-        self._marker.add(number, self._holder, folded, use)
+        (self._code if use is Use.CODE else self._prose).add(Text(folded, number, self._holder, use))
 
     def finish(self) -> list[Run]:
-        self._marker.flush()
+        self._code.flush()
+        self._prose.flush()
         self._writer.flush()
         return self._writer.runs
 
 
 def _is_code(sample: bytes) -> bool:
     """Prose has a space before its brackets, and few equals signs."""
-    symbols = sample.count(b"(") - sample.count(b" (") + sample.count(b"=") + sample.count(b";\n")
-    return (symbols >= 3 and symbols * 150 > len(sample)) or b"\nimport " in sample
+    symbols = count(sample, b"(") - count(sample, b" (") + count(sample, b"=") + count(sample, b";\n")
+    return (symbols >= 3 and symbols * 150 > len(sample)) or contains(sample, b"\nimport ")

@@ -14,7 +14,8 @@ from holdover.sources.discovery import Discovery, Entry
 from holdover.sources.file import File
 from holdover.sources.sqlite.header import is_sqlite
 
-LARGE = 16 * MIB
+LARGE = 4 * MIB  # worth more than one process
+_BATCH = 16 * MIB
 _FILE_COST = 16 * 1024  # opening a file takes as long as reading this much
 _SHARE = 512 * MIB
 
@@ -79,7 +80,7 @@ def _shares(entry: Entry, workers: int) -> list[Partition]:
 
 
 def _batch_size(entries: list[Entry], workers: int) -> int:
-    return min(LARGE, max(MIB, sum(map(cost, entries)) // (workers * 32)))
+    return min(_BATCH, max(MIB, sum(map(cost, entries)) // (workers * 32)))
 
 
 def _batches(entries: Iterable[Entry], size: int) -> list[Partition]:

@@ -5,14 +5,11 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 
-from holdover.limits import MIB
 from holdover.pipeline.files import summarise
 from holdover.pipeline.job import Job, Partition, lost
-from holdover.pipeline.planning import cost
+from holdover.pipeline.planning import LARGE, cost
 from holdover.secrets import SecretScanner
 from holdover.summary import Summary
-
-_WORTH_PROCESSES = 4 * MIB
 
 _worker: tuple[Job, SecretScanner]
 
@@ -28,7 +25,7 @@ class Processes:
 
     def summaries(self, partitions: Sequence[Partition]) -> Iterator[Summary]:
         work = sum(cost(entry) // partition.parts for partition in partitions for entry in partition.entries)
-        if self.count > 1 and len(partitions) > 1 and work > _WORTH_PROCESSES:
+        if self.count > 1 and len(partitions) > 1 and work > LARGE:
             return self._in_processes(partitions)
         return (summarise(partition, self._job, self._scanner) for partition in partitions)
 

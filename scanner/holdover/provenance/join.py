@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from holdover.marks.hashes import KIND_BITS, POSTING, Flags, Indexes, Mark, Postings, mixed, starts_of_runs
-from holdover.marks.postings import SHARDS, Run, nearly_sorted, reordered
+from holdover.marks.hashes import KIND_BITS, POSTING, Flags, Indexes, Mark, Postings, mixed, reordered, starts_of_runs
+from holdover.marks.postings import SHARDS, Run, nearly_sorted
 from holdover.provenance.roles import Roles
 
 NONE = -1

@@ -7,7 +7,6 @@ from functools import cached_property
 from holdover.decoding import embedded
 from holdover.errors import UsageError
 from holdover.multisearch import MultiSearch
-from holdover.repeats import RepeatSearch
 from holdover.secrets import fields
 from holdover.secrets.pattern import SecretPattern
 
@@ -40,7 +39,7 @@ class Prefilter:
         unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
         self._meanings = [meaning for _, meaning in placed + unplaced]
         self._signs = _search([sign for sign, _ in placed], [sign for sign, _ in unplaced])
-        self._repeats = RepeatSearch(*embedded.RUN_REPEATS)
+        self._repeats = embedded.encoded_text()
 
     def _prefix_signs(self) -> list[str]:
         prefixes = sorted({prefix for prefix, _ in self._prefixes})

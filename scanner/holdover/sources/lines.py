@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from msgspec import Struct
-from stringzilla import count
 
 from holdover import limits
 from holdover.errors import LimitReached
+from holdover.simd import count
 
 _BLOCK = 256 * 1024  # stays in the processor's cache while it is searched
 

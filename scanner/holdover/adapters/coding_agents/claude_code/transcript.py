@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from stringzilla import contains, count
 
 from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
 from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
@@ -14,6 +13,7 @@ from holdover.adapters.messages import message_records
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Call, Note, Origin, Record, Session
 from holdover.reading import Reading
+from holdover.simd import contains, count
 from holdover.sources.file import File
 from holdover.sources.lines import Lines
 from holdover.times import parse_time

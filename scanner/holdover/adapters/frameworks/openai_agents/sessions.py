@@ -31,21 +31,28 @@ def _read(database: Database, reading: Reading) -> Iterator[Record]:
     listed = set()
     for table in (table for table, columns in claims.items() if columns == _SESSION_COLUMNS):
         for row in database.rows(table):
-            if not reading.wants_session(row["session_id"]):
-                continue
-            session = reading.session(row["session_id"])
-            session.saw(parse_time(row["updated_at"]))
-            listed.add(session.key)
-            yield from stored_row(StoredRow(selector=f"{table}[{session.id}]", content=None), session, reading)
+            if reading.is_in_share(row["session_id"]):
+                session = reading.session(row["session_id"])
+                session.saw(parse_time(row["updated_at"]))
+                listed.add(session.key)
+                yield from stored_row(StoredRow(selector=f"{table}[{session.id}]", content=None), session, reading)
     for table in (table for table, columns in claims.items() if columns == _MESSAGE_COLUMNS):
-        for row in database.rows(table, order=["id"]):
-            if not reading.wants_session(row["session_id"]):
-                continue
+        for row in _message_rows(database, table, reading):
             session, selector = reading.session(row["session_id"]), f"{table}[{row['id']}]"
             records = item_records(row["message_data"], session, selector, row["created_at"], reading)
             if _SESSION_COLUMNS in claims.values() and session.key not in listed and records:
                 records[0].notes = (Note("orphan", "messages whose session is gone"),)
+            # Times are whole seconds, so only the id says which of two sessions was first.
+            for order, record in enumerate(records, row["id"] << 20) if type(row["id"]) is int else ():
+                record.order = order
             yield from records
+
+
+def _message_rows(database: Database, table: str, reading: Reading) -> Iterator[dict[str, Any]]:
+    if reading.parts == 1:  # a server gives one stream much faster than one for each session
+        return (row for row in database.rows(table, order=["id"]) if reading.is_in_share(row["session_id"]))
+    share = filter(reading.is_in_share, database.distinct(table, "session_id"))
+    return (row for id in share for row in database.rows(table, where={"session_id": id}, order=["id"]))
 
 
 def item_records(stored: Any, session: Session, selector: str, written: object, reading: Reading) -> list[Record]:
@@ -69,4 +76,4 @@ def item_records(stored: Any, session: Session, selector: str, written: object, 
     return records + stored_row(row, session, reading)
 
 
-ADAPTER = TableAdapter(format="openai-agents", claims=_claims, read=_read)
+ADAPTER = TableAdapter(format="openai-agents", claims=_claims, read=_read, splits=True)
