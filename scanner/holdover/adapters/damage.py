@@ -15,8 +15,12 @@ _DUMP = re.compile(rb"(?m)^-- Dumped by pg_dump version ")
 _JSON_NAME = re.compile(r"\.(?:jsonl?|ndjson)$")
 _JSON_OBJECT = re.compile(rb"[\[\s]*+\{|\0++[^\0]*+\Z")  # a crash can leave zeros where a file began
 _KEY = re.compile(rb'"([$\w/]{9,40})" ?:')  # shorter keys are too common to tell a format by
-_SETTINGS_KEYS = {b"mcpServers", b"permissions", b"instructions"}
+SETTINGS_KEYS = {b"mcpServers", b"permissions", b"instructions"}
 _MESSAGE = re.compile(rb'"role" ?: ?"(?:user|assistant|model|tool)"|"(?:tool_)?call_id" ?:')
+
+
+def listed_documents(format: str) -> str:
+    return f"it is a list of {format} documents; save each as a file of its own"
 
 
 def lost_format(file: File) -> str | None:
@@ -52,7 +56,7 @@ def is_broken_state(file: File, known_keys: set[bytes], *, declared: bool) -> bo
     if not (is_named_json(file) or _JSON_OBJECT.match(file.head)) or file.keys or file.document is not None:
         return False
     keys = known_keys.intersection(_KEY.findall(file.head))
-    if keys - _SETTINGS_KEYS or _MESSAGE.search(file.head):
+    if keys - SETTINGS_KEYS or _MESSAGE.search(file.head):
         return True
     if not (keys or (declared and is_named_json(file) and file.head.strip())):
         return False

@@ -12,7 +12,7 @@ class ForFiles(Struct, frozen=True):
     """Any one sign is enough."""
 
     module: str  # it has a `FileAdapter` called ADAPTER
-    keys: tuple[str, ...] = ()  # top-level keys of a JSON document, of its first item, or of its first lines
+    keys: tuple[str, ...] = ()  # top-level keys of a JSON document, or of its first items or lines
     path: str | None = None  # a regular expression, searched for in the absolute path
     starts: tuple[bytes, ...] = ()  # how the content begins
     declared: bool = False  # the policy declares the file

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from holdover.adapters import backends, coding_agents, frameworks, memory
 from holdover.adapters.base import FileAdapter, TableAdapter
-from holdover.adapters.damage import is_broken_state, is_named_json, lost_format
+from holdover.adapters.damage import SETTINGS_KEYS, is_broken_state, is_named_json, listed_documents, lost_format
 from holdover.adapters.listing import ForFiles
 from holdover.errors import Unreadable
 from holdover.sources.database import Database
@@ -16,6 +16,7 @@ _GROUPS = (backends, frameworks, memory, coding_agents)
 _TABLES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.TABLES]
 _FILES = [(f"{group.__name__}.{listed.module}", listed) for group in _GROUPS for listed in group.FILES]
 _KEYS = {key.encode() for _, listed in _FILES for key in listed.keys}
+_STATE_KEYS = {key.decode() for key in _KEYS - SETTINGS_KEYS}
 _PATHS = {listed.path: re.compile(listed.path) for _, listed in _FILES if listed.path}
 
 
@@ -36,6 +37,10 @@ def file_adapter(file: File, *, declared: bool) -> FileAdapter | None:
         raise Unreadable("it looks like an agent's JSON, but is cut short or is not valid JSON")
     if adapter is None and (reason := lost_format(file)):
         raise Unreadable(reason)
+    if adapter is None and not _STATE_KEYS.isdisjoint(file.keys) and not isinstance(file.document, dict):
+        _, meant = next(_recognising(file.first_object(_STATE_KEYS), declared), (None, None))
+        if meant:
+            raise Unreadable(listed_documents(meant.format))
     return adapter
 
 

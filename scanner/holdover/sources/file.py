@@ -1,5 +1,6 @@
 """One file to read: on disk, or unpacked from an archive."""
 
+import copy
 import io
 import json
 import os
@@ -12,11 +13,15 @@ from typing import Any, BinaryIO
 from holdover import limits
 from holdover.decoding.json import decode_json
 from holdover.errors import LimitReached, Unreadable
+from holdover.sources.json_layouts import Line, array_items, indented_objects
 
 HEAD_BYTES = 64 * 1024
 _READ_BUFFER = 128 * 1024
 _PROBED_LINES = 50
 _DOCUMENT = re.compile(rb"\s*+[{\[]")
+_ARRAY = re.compile(rb"\s*+\[\s*+\{")
+_INDENTED = re.compile(rb"\s*+\{[ \t\r]*+\n")
+_SPANS_LINES = re.compile(_ARRAY.pattern + b"|" + _INDENTED.pattern)
 _COMPRESSED_NAME = re.compile(r"\.(?:gz|zst|bz2|xz)$")
 _TEXT = re.compile(rb"(?:\xef\xbb\xbf)?[\t\r -~][^\0-\x08\x0e-\x1f]*+")
 _OBJECT_LINE = re.compile(rb'\s*+(?:[^\n]*+\n\s*+)??\{[ \t]*["}]')  # the first line may be the end of a cut one
@@ -77,8 +82,13 @@ class File:
     def text(self) -> str:
         return self.data.decode(errors="replace")
 
-    def lines(self) -> Iterator[tuple[int, bytes]]:
-        """Each line that is not blank, with its number."""
+    def lines(self) -> Iterator[Line]:
+        """Each line that is not blank, with its number. An item of a JSON array or an indented object is one line."""
+        if _ARRAY.match(self.head) and self.size <= limits.DOCUMENT_BYTES and (items := array_items(self.text)):
+            return iter(items)
+        return indented_objects(self._stored_lines()) if _INDENTED.match(self.head) else self._stored_lines()
+
+    def _stored_lines(self) -> Iterator[Line]:
         with self.open() as stream:
             number = 0
             while line := stream.readline(limits.DOCUMENT_BYTES):
@@ -92,7 +102,12 @@ class File:
     def first_lines(self) -> list[dict[str, Any]]:
         """The JSON objects on the first lines; none if this is not JSON Lines. For recognising a format."""
         found: list[dict[str, Any]] = []
-        if not _OBJECT_LINE.match(self.head):
+        if self._spans_lines:
+            if isinstance(self.document, list):
+                return [item for item in self.document[:_PROBED_LINES] if isinstance(item, dict)]
+            if self.document is not None:
+                return [self.document] if self.absolute.endswith((".jsonl", ".ndjson")) else found
+        elif not _OBJECT_LINE.match(self.head):
             return found
         read = broken = 0
         for _, line in self.lines():
@@ -112,6 +127,10 @@ class File:
         return found if len(found) >= broken else []
 
     @property
+    def _spans_lines(self) -> bool:
+        return _SPANS_LINES.match(self.head) is not None
+
+    @property
     def looks_like_json(self) -> bool:
         return _DOCUMENT.match(self.head) is not None
 
@@ -120,7 +139,7 @@ class File:
         """The content as one JSON object or array, or None."""
         if self.size > limits.DOCUMENT_BYTES or not self.looks_like_json:
             return None
-        if len(self.first_lines) > 1:
+        if not self._spans_lines and len(self.first_lines) > 1:
             return None
         try:
             return decode_json(self.data)
@@ -132,8 +151,14 @@ class File:
     @cached_property
     def keys(self) -> set[str]:
         """The top-level keys of its JSON, if it is JSON."""
-        document = self.document[0] if isinstance(self.document, list) and self.document else self.document
+        document = self.document
         return {*document} if isinstance(document, dict) else {key for line in self.first_lines for key in line}
+
+    def first_object(self, telling: set[str]) -> "File":
+        """The file as if it held only the first of its `first_lines`, to be recognised by the `telling` keys."""
+        alone = copy.copy(self)
+        alone.document, alone.keys = self.first_lines[0], telling.intersection(self.first_lines[0])
+        return alone
 
     def has_keys(self, *keys: str) -> bool:
         """Whether it is one JSON object with all of these keys."""

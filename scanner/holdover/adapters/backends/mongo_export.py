@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from holdover.adapters.base import FileAdapter, stored_json
 from holdover.adapters.tables import schema_records
@@ -34,7 +33,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     with Spools("mongodb", reading.scratch) as spools:
         for collection, its_file in files.items():
             spools[""].primary_keys[collection] = ["_id"]
-            for line, document in _documents(its_file, collection, reading):
+            for line, raw in its_file.lines():
+                document = stored_json(raw, reading, collection, line)
                 if isinstance(document, dict):
                     spools[""].add(collection, plain(document))
                     if has_ciphertext(document):
@@ -44,23 +44,6 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
         if len(files) == 1 and any("parent_checkpoint_id" in fields for fields in spools[""].tables.values()):
             reading.gap("approvals are in the export of checkpoint_writes, which is not beside it", affects=("trust",))
         yield from schema_records("mongodb", spools, reading, elsewhere=_neighbours(file, reading))
-
-
-def _documents(file: File, collection: str, reading: Reading) -> Iterator[tuple[int | None, Any]]:
-    """One on each line, or with --jsonArray, all in one array. With --pretty, each ends at an unindented brace."""
-    if isinstance(file.document, list):
-        yield from ((None, document) for document in file.document)
-        return
-    held: list[bytes] = []
-    first = 0
-    for number, line in file.lines():
-        first = first if held else number
-        held.append(line)
-        if held[0].strip() != b"{" or line.rstrip() == b"}":
-            yield first, stored_json(b"".join(held), reading, collection, first)
-            held = []
-    if held:
-        yield first, stored_json(b"".join(held), reading, collection, first)
 
 
 def _neighbours(file: File, reading: Reading) -> set[str]:

@@ -20,7 +20,7 @@ FILES = (
     ForFiles(
         "gemini_cli.side_files",
         keys=("clientHistory", "authType"),
-        path=r"/tmp/[^/]+/(?:(?:chats|checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)",
+        path=r"/tmp/[^/]+/(?:(?:chats|checkpoints|tool-outputs|memory)/|logs\.jsonl?$|checkpoint-|\.project_root$)",
     ),
     ForFiles(
         "gemini_cli.settings",

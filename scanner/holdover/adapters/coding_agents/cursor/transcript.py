@@ -31,7 +31,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     prompter: Origin = "model" if session.parent else "user"
     if file.first_lines:
         for number, line in json_lines(file, reading):
-            yield from placed(_line(as_dict(line), number, prompter, reading), line, line=number, session=session.key)
+            records = _line(as_dict(line), reading.container.records, prompter, reading)
+            yield from placed(records, line, line=number, session=session.key)
     else:
         number = 1
         for turn in filter(None, _TURN.split(file.text)):

@@ -13,7 +13,7 @@ from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Origin, Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
 
@@ -21,6 +21,7 @@ _PATH = re.compile(rb'(?<![\w/.])/[^"\\\r\n]{1,300}')
 _PATHS_TRIED = 200
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _OTHER_ENTRIES = frozenset({"sessionId", "$set", "$patch", "$rewindTo"})
+_SEVERAL_CHATS = "another chat begins here; save each as a file of its own"
 
 
 def _header(file: File) -> dict[str, Any]:
@@ -69,7 +70,9 @@ class _Chat:
         fields = as_dict(entry)
         if fields and fields.get("type") not in _MESSAGE_TYPES and _OTHER_ENTRIES.isdisjoint(fields):
             report_unknown_kind(self._reading)
-        rewritten = as_list(as_dict(fields.get("$set")).get("messages"))
+        if "projectHash" in fields and fields.get("sessionId") != _header(self._file)["sessionId"]:
+            self._reading.gap(_SEVERAL_CHATS, line=line, affects=ALL_BUT_SECRETS)
+        rewritten = as_list(as_dict(fields.get("$set", fields)).get("messages"))
         patched = as_list(as_dict(fields.get("$patch")).get("updates"))
         records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]
         id, time = as_text(fields.get("id")), parse_time(fields.get("timestamp")) or self._session.ended

@@ -10,7 +10,7 @@ from holdover.sources.file import File
 LAYOUT = Layout(
     name=".gemini",
     entries=(
-        r"tmp/[^/]+/(?:(?:checkpoints|tool-outputs|memory)/|logs\.json$|checkpoint-|\.project_root$)|policies/"
+        r"tmp/[^/]+/(?:(?:checkpoints|tool-outputs|memory)/|logs\.jsonl?$|checkpoint-|\.project_root$)|policies/"
         r"|(?:settings|projects|trustedFolders|trusted_hooks|oauth_creds|mcp-oauth-tokens|gemini-credentials)\.json$"
     ),
     signs=("tmp/*/chats/session-*", "tmp/*/.project_root"),

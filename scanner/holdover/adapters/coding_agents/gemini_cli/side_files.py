@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
 from holdover.adapters.coding_agents.conversation import placed, said
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root, project_store
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
+from holdover.adapters.damage import listed_documents
 from holdover.adapters.folders import neighbour
 from holdover.adapters.generic import raw_records
 from holdover.model import Checkpoint, Record
@@ -28,13 +29,13 @@ def _is_checkpoint(file: File) -> bool:
 def _read(file: File, reading: Reading) -> Iterator[Record]:
     LAYOUT.join(reading)
     below = LAYOUT.below(file.place, file.local) or ()
-    if file.place.name == "logs.json" and isinstance(file.document, list):
+    if file.place.name in ("logs.json", "logs.jsonl") and (file.first_lines or isinstance(file.document, list)):
         yield from _prompts(file, reading)
         return
     reading.container.records += 1
     if file.has_keys("clientHistory", "toolCall"):
         yield from _restore_point(file, reading)
-    elif file.document and (file.place.name.startswith("checkpoint-") or _is_checkpoint(file)):
+    elif (file.keys and file.place.name.startswith("checkpoint-")) or _is_checkpoint(file):
         yield from _saved_chat(file, reading)
     elif "memory" in below:
         loaded = is_instruction_file(file.place.name)
@@ -44,6 +45,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     else:
         if "chats" in below and file.size:
             reading.gap("the chat has no readable header, so it was only searched as text", affects=ALL_BUT_SECRETS)
+        elif "clientHistory" in file.keys:
+            reading.gap(listed_documents("gemini-cli"), affects=ALL_BUT_SECRETS)
         for record in raw_records(file):
             if "tool-outputs" in below:
                 record.kind, record.origin = "result", "tool"
@@ -51,6 +54,13 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
             else:
                 record.kind, record.text = "data", None
             yield record
+
+
+def _items(file: File, reading: Reading) -> list[Any]:
+    """Those of an array, even if it was saved again as JSON Lines."""
+    if file.document is not None:
+        return file.document if isinstance(file.document, list) else [file.document]
+    return [stored_json(raw, reading, line=number) for number, raw in file.lines()]
 
 
 def _chats(file: File) -> list[Path]:
@@ -64,7 +74,7 @@ def _has_chat(id: str, chats: list[Path]) -> bool:
 
 def _prompts(file: File, reading: Reading) -> Iterator[Record]:
     chats, folder = _chats(file), project_root(file, reading)
-    for entry in file.document:
+    for entry in _items(file, reading):
         reading.container.records += 1
         fields = as_dict(entry)
         id, time, records = as_text(fields.get("sessionId")), parse_time(fields.get("timestamp")), []
@@ -94,12 +104,14 @@ def _saved_chat(file: File, reading: Reading) -> list[Record]:
     """It names no session, so it belongs to the one that made its tool calls."""
     session = local_session(f"{file.place.parent.name}/{file.place.stem}", reading)
     session.working_folder = project_root(file, reading)
-    history = _history(as_dict(file.document).get("history", file.document), session.working_folder, reading)
+    items = _items(file, reading)
+    messages = [message for item in items for message in as_list(as_dict(item).get("history", [item]))]
+    history = _history(messages, session.working_folder, reading)
     session.snapshot_of = tuple(r.detail.id for r in history if r.kind == "call" and r.detail and r.detail.id)
     chats = (neighbour(chat.parent, chat.name, reading) for chat in _chats(file))
     is_copy = session.snapshot_of and any(chat and session.snapshot_of[-1].encode() in chat.data for chat in chats)
     checkpoint = Record(kind="checkpoint", detail=Checkpoint(id=file.place.stem))
-    return placed([checkpoint] if is_copy else [checkpoint, *history], file.document, session=session.key)
+    return placed([checkpoint] if is_copy else [checkpoint, *history], file.document or items, session=session.key)
 
 
 def _history(messages: Any, folder: str | None, reading: Reading) -> list[Record]:

@@ -8,9 +8,10 @@ from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
 from holdover.adapters.coding_agents.conversation import placed
 from holdover.adapters.coding_agents.opencode.objects import LAYOUT, note_message, part_records, session_records
 from holdover.adapters.coding_agents.state_folders import local_session
+from holdover.adapters.damage import listed_documents
 from holdover.adapters.folders import neighbour
 from holdover.model import Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
 from holdover.sources.file import File
 from holdover.times import parse_time
 
@@ -22,6 +23,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     value = stored_json(file.data, reading)
     fields, kind = as_dict(value), file.place.parts[-3]
     id = as_text(fields.get("id" if kind == "session" else "sessionID"))
+    if isinstance(value, list):
+        reading.gap(listed_documents("opencode"), affects=ALL_BUT_SECRETS)
     if not id:
         yield Record(kind="data", value=value)
         return
