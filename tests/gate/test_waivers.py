@@ -15,11 +15,14 @@ def waiving(subject, expires="2027-06-30"):
 
 
 @pytest.mark.parametrize("format", ["text", "json", "html", "markdown", "junit", "sarif", "csv"])
-def test_the_waiver_that_a_finding_shows_can_be_pasted(state, format):
+def test_the_waiver_that_a_finding_shows_can_be_pasted_and_must_be_filled_in(state, format):
     leak(state)
     log(state, TOKEN)
     shown = re.findall(r"\{fingerprint: \w+, [^}]+\}", holdover.render(scan(), format))
-    report = scan(policy=policy("waivers:\n" + "".join(f"  - {line}\n" for line in shown)))
+    pasted = "waivers:\n" + "".join(f"  - {line}\n" for line in shown)
+    result = run("scan", "state", "--policy", policy(pasted))
+    assert (result.exit_code, "policy.yaml:2" in result.stderr, "placeholder" in result.stderr) == (2, True, True)
+    report = scan(policy=policy(pasted.replace("WHY", "a test key").replace("WHO", "ops")))
     assert (report.verdict, report.findings) == ("pass", [])
     assert {(one.finding.rule, one.expires) for one in report.waived} == {
         ("leak.cross-principal", "2027-04-02"),

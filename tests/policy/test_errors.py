@@ -9,6 +9,7 @@ from holdover.policy import load_policy
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
 WAIVER = "waivers:\n- reason: r\n  owner: o\n"
+FILL_IN = "waivers:\n- fingerprint: f\n  expires: 2027-01-01\n  reason: {}\n  owner: {}\n"
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,10 @@ WAIVER = "waivers:\n- reason: r\n  owner: o\n"
         (WAIVER + "  fingerprint: f\n  expire: 2027-01-01", 5, "Did you mean `expires`?"),
         (WAIVER + "  fingerprint: f\n  expires: 2027-02-30", 5, "not a date"),
         (WAIVER + "  rule: gap\n  expires: 2027-02-01", 2, "or `rule` and `path`"),
+        (FILL_IN.format("WHY", "ops"), 4, "`reason`: WHY is a placeholder. Say why this is acceptable"),
+        (FILL_IN.format("a test key", "WHO"), 5, "`owner`: WHO is a placeholder. Name who answers for the waiver"),
+        (FILL_IN.format("' why '", "ops"), 4, "is a placeholder"),
+        (FILL_IN.format("' '", "ops"), 4, "`reason`: this is blank. Say why"),
         ("exclude: []\n\nexclude: []", 3, "`exclude` is given twice"),
         ("trust:\n\tapproval_ttl: 1h", 2, "tab"),
         ("exclude:\n- **/a", 2, "Put quotes round a glob"),

@@ -12,6 +12,7 @@ from holdover.engine.hits import Check, Hit
 from holdover.engine.rules import Rule
 from holdover.levels import Confidence, Severity, rank
 from holdover.model import CARRIERS, Fact
+from holdover.policy.model import OWNER_PLACEHOLDER, REASON_PLACEHOLDER
 from holdover.provenance.evidence import Evidence
 from holdover.report import Finding, Gap, Location, Role
 from holdover.secrets import SecretScanner
@@ -29,7 +30,7 @@ class Findings:
         self.mask = lru_cache(maxsize=1 << 16)(scanner.mask)
         self.gaps: list[Gap] = []
         expires = format_time(evidence.now + _WAIVER_SECONDS).partition("T")[0]
-        self._waiver_terms = f"reason: WHY, owner: WHO, expires: {expires}"
+        self._waiver_terms = f"reason: {REASON_PLACEHOLDER}, owner: {OWNER_PLACEHOLDER}, expires: {expires}"
 
     def of(self, selected: Sequence[Rule], known: Iterable[Rule]) -> list[Finding]:
         """Secrets are grouped under all `known` rules, so that selecting some never changes what they find."""

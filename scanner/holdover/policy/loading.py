@@ -12,6 +12,8 @@ import msgspec
 
 from holdover.policy.globs import check_glob
 from holdover.policy.model import (
+    OWNER_PLACEHOLDER,
+    REASON_PLACEHOLDER,
     Expect,
     Policy,
     Principals,
@@ -171,10 +173,25 @@ def _tools(document: "Document") -> Tools:
 
 def _waiver(document: "Document", index: int) -> Waiver:
     route: Route = ["waivers", index]
-    entry = _parsed(document, route, path=check_glob, expires=_date)
+    entry = _parsed(document, route, path=check_glob, expires=_date, reason=_reason, owner=_owner)
     if "fingerprint" not in entry and not {"rule", "path"} <= entry.keys():
         raise document.error(route, 'a waiver needs `fingerprint`, or `rule` and `path`. For every path, write "**"')
     return Waiver(**entry, line=document.line(route))
+
+
+def _reason(text: str) -> str:
+    return _filled_in(text, "Say why this is acceptable")
+
+
+def _owner(text: str) -> str:
+    return _filled_in(text, "Name who answers for the waiver")
+
+
+def _filled_in(text: str, fix: str) -> str:
+    term = text.strip().upper()
+    if term in ("", REASON_PLACEHOLDER, OWNER_PLACEHOLDER):
+        raise ValueError(f"{term} is a placeholder. {fix}" if term else f"this is blank. {fix}")
+    return text
 
 
 def _date(text: str) -> date:

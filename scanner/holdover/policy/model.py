@@ -93,6 +93,10 @@ class Trust(Struct, kw_only=True):
     standing_grant_ttl: float = 30 * 24 * 3600.0
 
 
+# In the waiver that a finding suggests.
+REASON_PLACEHOLDER, OWNER_PLACEHOLDER = "WHY", "WHO"
+
+
 class Waiver(Struct, frozen=True, kw_only=True):
     fingerprint: str | None = None
     rule: str | None = None
