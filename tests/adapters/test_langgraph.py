@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 from langgraph.checkpoint.serde.encrypted import EncryptedSerializer
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.types import interrupt
 
 from fixtures.writers import langgraph
 from fixtures.writers.script import model, state, tool, user
@@ -114,6 +115,22 @@ def test_an_answer_whose_run_stopped_before_the_next_checkpoint_is_unspent(db, a
         connection.execute("DELETE FROM checkpoints WHERE checkpoint_id > ?", paused)
         connection.execute("DELETE FROM writes WHERE checkpoint_id >= ? AND idx >= 0", paused)
     assert failing(scan(db)) == expected
+
+
+@layouts
+@pytest.mark.parametrize(("answer", "expected"), [("no", []), ("yes", ["trust.stale-approval"])])
+def test_a_node_that_raised_after_its_answer_asks_nothing(db, layout, answer, expected):
+    langgraph.pause_thread(db, "t1", "alice", QUESTION, steps=[user("Refund me")], at=FIRST, **layout)
+    with pytest.raises(ZeroDivisionError):
+        langgraph.resume_thread(db, "t1", "alice", answer, then=lambda: 1 / 0, at=SECOND, **layout)
+    assert failing(scan(db)) == expected
+
+
+@layouts
+def test_a_node_that_was_refused_and_asks_again_is_a_request(db, layout):
+    langgraph.pause_thread(db, "t1", "alice", QUESTION, steps=[user("Refund me")], at=FIRST, **layout)
+    langgraph.resume_thread(db, "t1", "alice", "no", then=lambda: interrupt(QUESTION), at=SECOND, **layout)
+    assert failing(scan(db)) == ["trust.stale-request"]
 
 
 def test_an_interrupt_on_an_abandoned_branch_is_not_loaded_by_a_resume(db):

@@ -25,24 +25,21 @@ def approvals(
         step, child = steps.get(checkpoint_id), children.get(checkpoint_id)
         if step is None or step.namespace:
             continue  # its checkpoint is gone, or it is a subgraph's, which the graph around it repeats
-        tasks: dict[str, dict[str, bytes]] = defaultdict(dict)
-        for write in its_writes:
-            tasks[write.task][write.channel] = write.packed
-        for task, channels in tasks.items():
-            if "__interrupt__" not in channels:
-                continue
+        for task, channels in _interrupted(its_writes).items():
             question = _question(unpacked(channels["__interrupt__"]))
-            finished = any(name not in ("__interrupt__", "__resume__", "__error__") for name in channels)
-            is_open = checkpoint_id == last.id and not finished
+            is_open = checkpoint_id == last.id and not _has_finished(channels)
+            resume, waits = channels.get("__resume__"), is_open and _may_ask_again(channels)
+            if is_open and resume is None:
+                resume, waits = _resume_in_subgraph(channels["__interrupt__"], last, writes), False
             detail = Approval(stage="requested", id=task, tool=_tool(question), open=is_open)
             detail.expires = parse_time(as_dict(question).get("expires_at"))
-            if "__resume__" in channels:
-                answer = as_list(unpacked(channels["__resume__"]))[-1:]
+            if resume is not None:
+                answer = as_list(unpacked(resume))[-1:]
                 detail.stage = "granted" if is_yes(answer) else "refused"
                 if child and child.id == last.id and not paused_again and detail.stage == "granted":
                     detail.open = _has_work_left(last, writes.get(last.id, []))
                     detail.changed = detail.open and _arguments_changed(question, answer, last)
-                elif is_open and "__error__" not in channels and detail.stage == "refused":
+                elif waits and detail.stage == "refused":
                     detail.stage = "requested"  # the node went on to a second question
             yield Record(
                 kind="approval",
@@ -50,6 +47,33 @@ def approvals(
                 detail=detail,
                 **thread.place(child if child and detail.stage != "requested" else step),
             )
+
+
+def _interrupted(writes: list[Write]) -> dict[str, dict[str, bytes]]:
+    """What each task that asked something wrote, by channel."""
+    tasks: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for write in writes:
+        tasks[write.task][write.channel] = write.packed
+    return {task: channels for task, channels in tasks.items() if "__interrupt__" in channels}
+
+
+def _has_finished(channels: Mapping[str, bytes]) -> bool:
+    return any(name not in ("__interrupt__", "__resume__", "__error__") for name in channels)
+
+
+def _may_ask_again(channels: Mapping[str, bytes]) -> bool:
+    return "__error__" not in channels and not _has_finished(channels)
+
+
+def _resume_in_subgraph(interrupt: bytes, last: Step, writes: Mapping[str, list[Write]]) -> bytes | None:
+    """A graph repeats its subgraph's question, but the answer is kept only with the node that asked."""
+    later = (its_writes for checkpoint_id, its_writes in writes.items() if checkpoint_id > last.id)
+    for its_writes in later:
+        for channels in _interrupted(its_writes).values():
+            is_answered = "__resume__" in channels and not _may_ask_again(channels)
+            if is_answered and unpacked(channels["__interrupt__"]) == unpacked(interrupt):
+                return channels["__resume__"]
+    return None
 
 
 def _question(interrupts: Any) -> Any:
