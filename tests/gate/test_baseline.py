@@ -6,9 +6,10 @@ import pytest
 
 import holdover
 from fixtures.writers import langgraph
+from fixtures.writers.script import model, user
 from holdover.output import format_for
 from tests.gate.support import DEMO, LATER, NOW, failing, leak, log, policy, say, scan
-from tests.support import run
+from tests.support import FACT, run
 from tests.tokens import OTHER_TOKEN, TOKEN
 
 SECRET = "secret.github-token"
@@ -61,6 +62,24 @@ def test_a_secret_that_spreads_to_another_principal_is_new(state, where):
         langgraph.put_memory(state / "store.db", ("memories", "bob"), "key", {"text": TOKEN}, at=NOW)
     [secret] = [finding for finding in again().findings if finding.rule == SECRET]
     assert (secret.status, secret.fails, secret.first_seen) == ("new", True, NOW)
+
+
+@pytest.mark.parametrize(
+    ("source", "sink", "text", "new"),
+    [
+        ("a-1", "b-1", FACT, []),
+        ("a-1", "b-1", f"Use {TOKEN}", ["leak.credential", SECRET]),
+        ("a-2", "b-1", FACT, ["leak.cross-principal"]),
+        ("a-1", "b-2", FACT, ["leak.cross-principal"]),
+    ],
+    ids=["more text", "a credential", "another source", "another sink"],
+)
+def test_a_leak_is_new_only_for_a_new_source_or_sink(state, source, sink, text, new):
+    leak(state)
+    scan(save="base.json")
+    say(state, source, "alice", text, at="2027-01-01T11:00:00Z")
+    langgraph.write_thread(state / "checkpoints.db", sink, "bob", [user("More?"), model(text)], at="2027-01-01T12:00")
+    assert sorted(failing(again())) == new
 
 
 def test_naming_the_holder_is_not_a_spread(state):
