@@ -13,11 +13,9 @@ from holdover.errors import Unreadable, UsageError
 from holdover.model import Container, Session
 from holdover.policy import Policy
 from holdover.report import Gap
-from holdover.sources.lines import Lines, screened
 
 if TYPE_CHECKING:
     from holdover.secrets.prefilter import Prefilter
-    from holdover.sources.file import File
 
 T = TypeVar("T")
 
@@ -56,18 +54,11 @@ class Reading:
         self.part = part
         self.parts = parts
         self.secrets_only = secrets_only  # no selected rule needs a record that holds no secret
-        self._prefilter = prefilter
+        self.prefilter = prefilter
 
     def wants(self, raw: bytes) -> bool:
         """Whether undecoded JSON or msgpack is worth decoding. Its session must be declared either way."""
-        return not (self.secrets_only and self._prefilter) or self._prefilter.fires(raw)
-
-    def screened(self, file: "File") -> Iterator[Lines]:
-        """A file's JSON lines, with the suspect ones apart. The others need no search for secrets."""
-        return screened(file.blocks(), self._prefilter.first_sign) if self._prefilter else file.blocks()
-
-    def skips(self, lines: Lines) -> bool:
-        return self.secrets_only and lines.suspect is False
+        return not (self.secrets_only and self.prefilter) or self.prefilter.fires(raw)
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's share of a large store's session ids."""

@@ -10,6 +10,9 @@ from holdover import limits
 from holdover.errors import LimitReached
 from holdover.simd import count
 
+Line = tuple[int, bytes]
+
+_FIRST_BLOCK = 64 * 1024  # often all that is wanted
 _BLOCK = 256 * 1024  # stays in the processor's cache while it is searched
 
 
@@ -19,10 +22,13 @@ class Lines(Struct, gc=False):
     first: int  # the first one's number
     data: bytes
     suspect: bool | None = None  # whether they may hold a secret, where that has been checked
+    is_one: bool = False  # one value that was indented over several lines
 
-    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+    def __iter__(self) -> Iterator[Line]:
         """Each that is not blank, with its number."""
-        return ((number, line) for number, line in enumerate(io.BytesIO(self.data), self.first) if not line.isspace())
+        for number, line in enumerate([self.data] if self.is_one else io.BytesIO(self.data), self.first):
+            if not line.isspace():
+                yield number, line
 
     def objects(self) -> int | None:
         """How many there are, if each begins and ends as a JSON object does."""
@@ -33,7 +39,7 @@ class Lines(Struct, gc=False):
 
 def blocks(stream: BinaryIO) -> Iterator[Lines]:
     number = 1
-    while data := stream.read(_BLOCK):
+    while data := stream.read(_BLOCK if number > 1 else _FIRST_BLOCK):
         ended = count(data, b"\n")
         rest = b"" if data.endswith(b"\n") else stream.readline(limits.DOCUMENT_BYTES)
         if len(rest) == limits.DOCUMENT_BYTES:
@@ -47,6 +53,9 @@ def blocks(stream: BinaryIO) -> Iterator[Lines]:
 def screened(blocks: Iterable[Lines], first_sign: Callable[[memoryview], int | None]) -> Iterator[Lines]:
     """Each line that has a sign by itself, and the lines between those together."""
     for block in blocks:
+        if block.is_one:
+            yield block
+            continue
         data, number, done = block.data, block.first, 0
         while done < len(data) and (sign_end := first_sign(memoryview(data)[done:])) is not None:
             last = done + sign_end - 1

@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
-
-from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.claude_code.layout import inside_state_folder
 from holdover.adapters.coding_agents.state_folders import join_state_folder, local_session, local_session_key
 from holdover.adapters.messages import message_records
+from holdover.adapters.screening import screened_lines
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Call, Note, Origin, Record, Session
 from holdover.reading import Reading
 from holdover.simd import contains, count
 from holdover.sources.file import File
-from holdover.sources.lines import Lines
 from holdover.times import parse_time
 
 _SHELL_OUTPUT = ("<local-command-stdout>", "<local-command-stderr>", "<bash-stdout>", "<bash-stderr>")
@@ -27,17 +25,7 @@ _TYPES = frozenset(
     "continued-in atis-latch started result".split()
 )
 _COPY_IDS = 3
-
-
-class _Head(msgspec.Struct, rename="camel", gc=False):
-    """All that a line without a secret must give up when only secrets are wanted."""
-
-    session_id: str | None = None
-    cwd: str | None = None
-    owner_account_uuid: str | None = None
-
-
-_head = msgspec.json.Decoder(_Head).decode
+_ACCOUNT = b'"ownerAccountUuid"'
 
 
 def _is_conversation(line: dict[str, Any]) -> bool:
@@ -67,37 +55,18 @@ class _Transcript:
     def records(self) -> Iterator[Record]:
         reading = self._reading
         join_state_folder(inside_state_folder(self._file), reading)
-        named = [line for line in self._file.first_lines if "sessionId" in line]
-        for line in named:
-            if line["sessionId"] == named[0]["sessionId"]:
-                self._enter(line["sessionId"], line.get("cwd"))
-        for lines in reading.screened(self._file):
-            if (skipped := reading.skips(lines)) and (objects := self._of_known_session(lines)):
-                reading.container.records += objects
-                continue
-            for number, raw in lines:
-                reading.container.records += 1
-                if not (skipped and self._skim(raw)):
-                    records = self._line(stored_json(raw, reading, line=number), number)
-                    records[0].suspect = lines.suspect
-                    yield from records
+        self._enter(next((line["sessionId"] for line in self._file.first_lines if "sessionId" in line), None), None)
+        for number, line, suspect in screened_lines(self._file, reading, self._may_describe_a_session):
+            records = self._line(line, number)
+            records[0].suspect = suspect
+            yield from records
         reading.container.clear = reading.container.records
 
-    def _of_known_session(self, lines: Lines) -> int | None:
-        """How many they are, if they say nothing new about any session."""
-        session, data = self._session, lines.data
-        if not session or not session.working_folder or (not session.account and contains(data, b'"ownerAccountUuid"')):
-            return None
-        own_id = b'"sessionId":"%b"' % session.id.encode(errors="replace")
-        return lines.objects() if count(data, b'"sessionId"') == count(data, own_id) else None
-
-    def _skim(self, raw: bytes) -> bool:
-        try:
-            head = _head(raw)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            return False
-        self._enter(head.session_id, head.cwd, head.owner_account_uuid)
-        return True
+    def _may_describe_a_session(self, lines: bytes) -> bool:
+        session = self._session
+        if not session or not session.working_folder or (not session.account and contains(lines, _ACCOUNT)):
+            return True
+        return count(lines, b'"sessionId"') > count(lines, b'"sessionId":"%b"' % session.id.encode(errors="replace"))
 
     def _enter(self, session_id: object, cwd: object, account: object = None) -> None:
         """Lines that name no session belong to the one before them."""

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, parsed, stored_json
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, parsed
 from holdover.adapters.coding_agents.codex.items import tool_item
 from holdover.adapters.coding_agents.codex.layout import LAYOUT, rule_link
 from holdover.adapters.coding_agents.conversation import called, included, placed, returned, said
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
 from holdover.adapters.messages import message_records
+from holdover.adapters.screening import screened_lines
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Access, Approval, Call, Origin, Record
 from holdover.reading import Reading
@@ -70,12 +71,7 @@ class _Rollout:
 
     def records(self) -> Iterator[Record]:
         reading = self._reading
-        for number, raw in self._file.lines():
-            reading.container.records += 1
-            reading.container.clear += 1
-            if not reading.wants(raw):
-                continue
-            line = stored_json(raw, reading, line=number)
+        for number, line, suspect in screened_lines(self._file, reading):
             fields = as_dict(line)
             time, ordinal = parse_time(fields.get("timestamp")), fields.get("ordinal")
             self._session.saw(time)
@@ -84,7 +80,9 @@ class _Rollout:
                 records = [r for r in records if r.kind != "approval" and r.kind != "call"]
             selector = f"lines[{ordinal}]" if isinstance(ordinal, int) else None
             time = time or self._session.started
-            yield from placed(records, line, selector=selector, line=number, session=self._session.key, time=time)
+            place = {"selector": selector, "line": number, "session": self._session.key, "time": time}
+            yield from placed(records, line, suspect=suspect, **place)
+        reading.container.clear = reading.container.records
 
     def _content(self, line: dict[str, Any]) -> list[Record]:
         kind, payload = line.get("type"), as_dict(line.get("payload"))

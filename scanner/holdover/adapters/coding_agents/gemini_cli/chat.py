@@ -6,14 +6,16 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any
 
-from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text, stored_json
+from holdover.adapters.base import FileAdapter, as_dict, as_list, as_text
 from holdover.adapters.coding_agents.conversation import Repeats, called, placed, returned, said
 from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_root
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
+from holdover.adapters.screening import screened_lines
 from holdover.adapters.unknown import report_unknown_kind
 from holdover.model import Origin, Record
-from holdover.reading import Reading
+from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.simd import contains
 from holdover.sources.file import File
 from holdover.times import parse_time
 
@@ -21,6 +23,7 @@ _PATH = re.compile(rb'(?<![\w/.])/[^"\\\r\n]{1,300}')
 _PATHS_TRIED = 200
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _OTHER_ENTRIES = frozenset({"sessionId", "$set", "$patch", "$rewindTo"})
+_SEVERAL_CHATS = "another chat begins here; save each as a file of its own"
 
 
 def _header(file: File) -> dict[str, Any]:
@@ -36,6 +39,11 @@ def _hashed_folder(file: File) -> str | None:
             if sha256(folder.encode()).hexdigest() == digest:
                 return folder
     return None
+
+
+def _has_calls(lines: bytes) -> bool:
+    """A saved chat is matched to its session by its calls."""
+    return contains(lines, b'"toolCalls"')
 
 
 class _Chat:
@@ -59,22 +67,24 @@ class _Chat:
         for entry in messages or [document] * bool(document):
             reading.container.records += 1
             yield from self._entry(entry, None)
-        for number, raw in () if document else self._file.lines():
-            reading.container.records += 1
-            if b'"toolCalls"' in raw or reading.wants(raw):  # a saved chat is matched by its calls
-                yield from self._entry(stored_json(raw, reading, line=number), number)
+        for number, entry, suspect in () if document else screened_lines(self._file, reading, _has_calls):
+            yield from self._entry(entry, number, suspect)
         reading.container.clear = reading.container.records
 
-    def _entry(self, entry: Any, line: int | None) -> list[Record]:
+    def _entry(self, entry: Any, line: int | None, suspect: bool | None = None) -> list[Record]:
         fields = as_dict(entry)
         if fields and fields.get("type") not in _MESSAGE_TYPES and _OTHER_ENTRIES.isdisjoint(fields):
             report_unknown_kind(self._reading)
-        rewritten = as_list(as_dict(fields.get("$set")).get("messages"))
+        if "projectHash" in fields and fields.get("sessionId") != _header(self._file)["sessionId"]:
+            self._reading.gap(_SEVERAL_CHATS, line=line, affects=ALL_BUT_SECRETS)
+        rewritten = as_list(as_dict(fields.get("$set", fields)).get("messages"))
         patched = as_list(as_dict(fields.get("$patch")).get("updates"))
         records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]
         id, time = as_text(fields.get("id")), parse_time(fields.get("timestamp")) or self._session.ended
         selector = f"messages[{id}]" if id else None
-        return placed(records, entry, selector=selector, line=line, session=self._session.key, time=time)
+        return placed(
+            records, entry, selector=selector, line=line, session=self._session.key, time=time, suspect=suspect
+        )
 
     def _message(self, message: dict[str, Any]) -> list[Record]:
         id, kind = as_text(message.get("id")), message.get("type")

@@ -1,0 +1,28 @@
+"""Reads JSON Lines through the secret prefilter, which takes much less time over many lines than over each."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from holdover.adapters.base import stored_json
+from holdover.reading import Reading
+from holdover.sources.file import File
+from holdover.sources.lines import screened
+
+
+def screened_lines(
+    file: File, reading: Reading, needed: Callable[[bytes], bool] = lambda _: False
+) -> Iterator[tuple[int, Any, bool | None]]:
+    """Count the lines, and yield each one's number, value and `Record.suspect`.
+
+    If only secrets are wanted, a line without a sign is left out unless it is damaged or `needed`. That is asked of
+    many lines together before it is asked of each.
+    """
+    for lines in screened(file.blocks(), reading.prefilter.first_sign) if reading.prefilter else file.blocks():
+        skips = reading.secrets_only and lines.suspect is False
+        if skips and not needed(lines.data) and (objects := lines.objects()):
+            reading.container.records += objects
+            continue
+        for number, raw in lines:
+            reading.container.records += 1
+            if not skips or needed(raw) or not raw.rstrip().endswith(b"}"):
+                yield number, stored_json(raw, reading, line=number), lines.suspect
