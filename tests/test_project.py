@@ -11,8 +11,9 @@ from tests.support import ROOT, run
 PACKAGE = ROOT / "scanner/holdover"
 # A module may import only from the lines above its own.
 LAYERS = """
-version errors limits levels resources schema_errors times
+version errors limits levels resources schema_errors simd times
 multisearch model report yaml_documents
+repeats
 decoding policy
 secrets marks tool_calls reading sources output
 adapters summary

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from zlib import crc32
 
 from holdover.decoding.values import ARGS
@@ -13,9 +13,6 @@ from holdover.errors import Unreadable, UsageError
 from holdover.model import Container, Session
 from holdover.policy import Policy
 from holdover.report import Gap
-
-if TYPE_CHECKING:
-    from holdover.secrets.prefilter import Prefilter
 
 T = TypeVar("T")
 
@@ -37,7 +34,7 @@ class Reading:
         scratch: Path,
         local: Path | None = None,
         only: str | None = None,
-        prefilter: "Prefilter | None" = None,
+        first_sign: Callable[[bytes | memoryview], int | None] | None = None,
         secrets_only: bool = False,
         part: int = 0,
         parts: int = 1,
@@ -54,11 +51,11 @@ class Reading:
         self.part = part
         self.parts = parts
         self.secrets_only = secrets_only  # no selected rule needs a record that holds no secret
-        self.prefilter = prefilter
+        self.first_sign = first_sign  # where the secret prefilter's first match in some bytes ends
 
     def wants(self, raw: bytes) -> bool:
         """Whether undecoded JSON or msgpack is worth decoding. Its session must be declared either way."""
-        return not (self.secrets_only and self.prefilter) or self.prefilter.fires(raw)
+        return not (self.secrets_only and self.first_sign) or self.first_sign(raw) is not None
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's share of a large store's session ids."""

@@ -1,5 +1,6 @@
 """The same input gives the same report."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.writers import openai_agents
+from fixtures.writers import claude_code, openai_agents
 from fixtures.writers.clock import moment
 from fixtures.writers.script import model, user
 from fixtures.writers.sqlite import connect
 from holdover.pipeline.planning import LARGE
-from tests.support import FIRST, NOW, SECOND, copy_fixture, failing, holders, people, scan, write
+from tests.support import FACT, FIRST, NOW, SECOND, copy_fixture, failing, holders, people, scan, write
 from tests.tokens import TOKEN
 
 VARIANTS = {
@@ -58,6 +59,40 @@ def test_when_a_large_database_is_read_in_shares(faulty, name, select):
     one, three = (scan(faulty, select=select, jobs=jobs) for jobs in (1, 3))
     assert one == three
     assert (one.findings, one.sessions, one.gaps) == (small.findings, small.sessions, [])
+
+
+@pytest.mark.parametrize("sessions", [("a", "b"), ("b", "a"), ("c", "a"), ("a", "d")])
+def test_when_two_sessions_of_different_shares_write_in_one_second(tmp_path, sessions):
+    source, sink = sessions
+    openai_agents.write_session(path := tmp_path / "sessions.db", sink, [user("Hi.")], at=FIRST)
+    openai_agents.write_session(path, source, [user("Hi."), model("Hello."), user(FACT)], at=FIRST)
+    openai_agents.write_session(path, sink, [model(FACT)], at=FIRST)
+    with connect(path) as connection:
+        connection.execute("UPDATE agent_messages SET created_at = (SELECT min(created_at) FROM agent_messages)")
+        connection.execute("CREATE TABLE padding AS SELECT zeroblob(?) AS data", [LARGE])
+    one, three = (scan(path, select="leak", jobs=jobs) for jobs in (1, 3))
+    assert one == three
+    ends = [{place.role: place.session for place in finding.locations} for finding in one.findings]
+    assert [(end["source"], end["sink"]) for end in ends] == [sessions]
+
+
+@pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
+def test_with_only_secrets_selected_in_a_long_transcript_of_several_sessions(tmp_path, separators):
+    filler = [claude_code.read(f"/srv/{number}.txt", "All is well. " * 900) for number in range(20)]
+    paths = [
+        claude_code.write_transcript(tmp_path / ".claude", name, "/srv", steps, FIRST)
+        for name, steps in {"one": filler, "two": [user("Hi.")], "three": [*filler, user(TOKEN), *filler]}.items()
+    ]
+    lines = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
+    for path in paths:
+        path.unlink()
+    write(paths[0], "".join(json.dumps(line, separators=separators) + "\n" for line in lines))
+    every, only = scan(tmp_path), scan(tmp_path, select="secret")
+    assert only.findings == [finding for finding in every.findings if finding.rule.startswith("secret.")]
+    assert (only.sessions, only.gaps) == (every.sessions, [])
+    assert (len(only.sessions), only.stores[0].records) == (3, len(lines))
+    line = next(number for number, line in enumerate(lines, 1) if TOKEN in str(line))
+    assert (only.findings[0].locations[0].session, only.findings[0].locations[0].line) == ("three", line)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -17,7 +17,7 @@ def screened_lines(
     If only secrets are wanted, a line without a sign is left out unless it is damaged or `needed`. That is asked of
     many lines together before it is asked of each.
     """
-    for lines in screened(file.blocks(), reading.prefilter.first_sign) if reading.prefilter else file.blocks():
+    for lines in screened(file.blocks(), reading.first_sign) if reading.first_sign else file.blocks():
         skips = reading.secrets_only and lines.suspect is False
         if skips and not needed(lines.data) and (objects := lines.objects()):
             reading.container.records += objects

@@ -19,8 +19,7 @@ class Analysis:
     def __init__(self, job: Job, scanner: SecretScanner) -> None:
         self.job = job
         self.summary = Summary()
-        self._scanner = scanner
-        self.prefilter = scanner.prefilter
+        self.scanner = scanner
         self._content = None
         if not job.secrets_only:
             from holdover.pipeline.content import Content
@@ -42,7 +41,7 @@ class Analysis:
     def close(self, reading: Reading) -> None:
         # An application may use a credential as the id of a session or a user.
         for session in list(reading.sessions.values()):
-            if self._scanner.suspect(pack(names := [session.id, session.principal, session.tenant])):
+            if self.scanner.suspect(pack(names := [session.id, session.principal, session.tenant])):
                 self.take([Record(kind="data", session=session.key, value=names)], reading)
         self.summary.containers.append(reading.container)
         self.summary.sessions += reading.sessions.values()
@@ -68,7 +67,7 @@ class Analysis:
             return []
         # A field's name is part of what makes its value a credential.
         name = record.name if record.kind in ("state", "memory") else None
-        found = self._scanner.find({name: record.value} if name else record.value, is_suspect=bool(record.suspect))
+        found = self.scanner.find({name: record.value} if name else record.value, is_suspect=bool(record.suspect))
         for reason in found.unread:
             if record.status != "residue":  # deleted bytes are expected to be broken
                 reading.gap(reason, record.selector, line=record.line)

@@ -58,7 +58,7 @@ def _reading(entry: Entry, partition: Partition, analysis: Analysis, local: Path
         scratch=job.scratch,
         local=local,
         only=job.only,
-        prefilter=analysis.prefilter,
+        first_sign=analysis.scanner.prefilter.first_sign,
         secrets_only=job.secrets_only and not job.taps,
         part=partition.part,
         parts=partition.parts,

@@ -82,9 +82,8 @@ class _Chat:
         records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]
         id, time = as_text(fields.get("id")), parse_time(fields.get("timestamp")) or self._session.ended
         selector = f"messages[{id}]" if id else None
-        return placed(
-            records, entry, selector=selector, line=line, session=self._session.key, time=time, suspect=suspect
-        )
+        place = {"selector": selector, "line": line, "session": self._session.key, "time": time}
+        return placed(records, entry, suspect=suspect, **place)
 
     def _message(self, message: dict[str, Any]) -> list[Record]:
         id, kind = as_text(message.get("id")), message.get("type")

@@ -1,0 +1,77 @@
+"""The quick ways through a text give what the plain ways give."""
+
+import base64
+import io
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdover import repeats
+from holdover.decoding import embedded
+from holdover.sources import lines
+from tests.secrets.catalogue import SCANNER
+from tests.tokens import TOKEN
+
+ENCODED = re.compile(f"{embedded.BASE64_TEXT.pattern}|{embedded._HEX_TEXT.pattern}".encode())
+BASE64, HEX = base64.b64encode(b"fifteen letters"), b"sixteen letters.".hex().encode()
+NEAR_MISSES = (BASE64[:-1], HEX[:-1], HEX[:20])
+
+
+@pytest.mark.parametrize("run", [BASE64, HEX])
+@pytest.mark.parametrize("edge", [0, repeats._LONG, repeats._WINDOW, 2 * repeats._WINDOW])
+@pytest.mark.parametrize("after", [0, 1, 10_000])
+def test_encoded_text_is_found_wherever_it_lies(run, edge, after):
+    for start in range(max(edge - 40, 0), edge + 8):
+        text = b"." * start + run + b"." * after
+        assert embedded.encoded_text().first_end(text) == start + len(run)
+        assert embedded.encoded_text().first_end(text.replace(run, run[:-1])) is None
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_near_misses_do_not_hide_encoded_text(seed):
+    chance = random.Random(seed)
+    parts = [chance.choice(NEAR_MISSES) + b"." * chance.randrange(1, 1200) for _ in range(40)]
+    parts.insert(chance.randrange(40), chance.choice([BASE64, HEX]) + b".")
+    text = b"".join(parts)
+    assert embedded.encoded_text().first_end(text) == ENCODED.search(text).end()
+
+
+@given(st.text("ab ", max_size=60).map(str.encode), st.integers(1, 6))
+def test_long_runs(text, shortest):
+    expected = [run.span() for run in re.finditer(b"[ab]{%d,}" % shortest, text)]
+    assert list(repeats.long_runs(text, b"ab", shortest)) == expected
+
+
+LINES = [b"{}", b"", b" \r", b'{"a": "%b"}' % (b"so " * 40), TOKEN.encode(), b'{"a": "%b"}' % BASE64, b"%20"]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=30), st.integers(1, 300), st.booleans())
+def test_screening_keeps_each_line_and_its_number_and_flags_the_suspects(stored, block, ends_whole):
+    data = b"\n".join(stored) + b"\n" * ends_whole
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "_BLOCK", block)
+        patch.setattr(lines, "_FIRST_BLOCK", block)
+        parts = list(lines.screened(lines.blocks(io.BytesIO(data)), SCANNER.prefilter.first_sign))
+    numbered = [(number, line) for number, line in enumerate(io.BytesIO(data), 1) if line.strip()]
+    assert [(*line, part.suspect) for part in parts for line in part] == [
+        (number, line, SCANNER.suspect(line)) for number, line in numbered
+    ]
+    assert all(part.objects() in (None, len(list(part))) for part in parts)
+
+
+def test_a_text_that_held_nothing_is_still_judged_by_its_field():
+    password = "tr0ub4dor-" + TOKEN[-6:]
+    assert not SCANNER.find({"note": password, "token": "%20"}).matches
+    assert [match.value for match in SCANNER.find({"password": password}).matches] == [password]
+
+
+def test_a_text_with_a_secret_or_a_gap_is_searched_each_time():
+    deep = TOKEN.encode()
+    for _ in range(12):
+        deep = base64.b64encode(deep)
+    for _ in range(2):
+        found = SCANNER.find({"plain": TOKEN, "deep": deep.decode()})
+        assert ([match.field for match in found.matches], len(found.unread)) == (["plain"], 1)
