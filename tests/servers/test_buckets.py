@@ -1,5 +1,7 @@
 import gzip
+import time
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 
@@ -8,7 +10,7 @@ from fixtures.writers.script import user
 from fixtures.writers.sqlite import live_wal
 from holdover.sources.servers import access
 from tests.servers.support import FILLER, assert_hides, hints, hints_of, reasons
-from tests.support import FIRST, failing, found, people, scan
+from tests.support import FIRST, assert_passes, failing, found, people, scan
 from tests.tokens import OTHER_TOKEN, TOKEN
 
 
@@ -20,7 +22,9 @@ def s3(aws, server, name, monkeypatch):
     return SimpleNamespace(
         url=f"s3://{name}",
         port=server("S3").port,
-        put=lambda key, content: client.put_object(Bucket=name, Key=key, Body=content),
+        put=lambda key, content, metadata=(), tags=(): client.put_object(
+            Bucket=name, Key=key, Body=content, Metadata=dict(metadata), Tagging=urlencode(tags)
+        ),
         keep_version=lambda key: None,
         delete=lambda key: client.delete_object(Bucket=name, Key=key),
         use_port=lambda port: monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}"),
@@ -44,7 +48,7 @@ def azure(server, name, monkeypatch):
     return SimpleNamespace(
         url=f"az://{name}",
         port=url.port,
-        put=lambda key, content: client.upload_blob(key, content, overwrite=True),
+        put=lambda key, content, **labels: client.upload_blob(key, content, overwrite=True, **labels),
         keep_version=lambda key: client.get_blob_client(key).create_snapshot(),
         use_port=connect,
         use_key=lambda key: connect(key=key),
@@ -61,6 +65,7 @@ def test_every_page_below_the_prefix_is_read(bucket, monkeypatch):
     for number in range(7):
         bucket.put(f"runs/{number}.txt", FILLER)
     bucket.put("runs/z é+%20.gz", gzip.compress(TOKEN.encode()))
+    bucket.put("runs/empty/", b"")
     bucket.put("runs-old/a.txt", OTHER_TOKEN)
     report = scan(f"{bucket.url}/runs/")
     assert (hints(report), sum(store.records for store in report.stores), report.gaps) == (hints_of(TOKEN), 8, [])
@@ -88,6 +93,42 @@ def test_an_old_version_holds_secrets_but_no_open_approval(bucket, tmp_path):
     report = scan(bucket.url)
     assert (failing(report), report.gaps) == (["secret.github-token"], [])
     assert found(report, "secret.")[0].locations[0].path.startswith(f"{bucket.url}/a.db@")
+
+
+@pytest.mark.parametrize("select", [(), "secret"])
+@pytest.mark.parametrize("kind", ["metadata", "tags"])
+def test_metadata_and_tags_are_searched(bucket, kind, select):
+    bucket.put("runs/b.txt", FILLER)
+    bucket.put("runs/a.txt", b"", **{kind: {"note": TOKEN}})
+    bucket.put("runs-old/a.txt", b"", **{kind: {"note": OTHER_TOKEN}})
+    report = scan(f"{bucket.url}/runs", select=select)
+    assert (hints(report), report.gaps) == (hints_of(TOKEN), [])
+    [at] = found(report, "secret.")[0].locations
+    assert (at.path, "runs/a.txt" in at.selector, kind in at.selector) == (f"{bucket.url}/runs/#metadata", True, True)
+
+
+@pytest.mark.parametrize("key", ["runs/", "runs/empty/"])
+def test_a_folders_marker_has_metadata_and_is_no_file(azure, key):
+    """SeaweedFS keeps none for a marker."""
+    azure.put("runs/a.txt", FILLER)
+    azure.put(key, b"", metadata={"note": TOKEN})
+    report = scan(f"{azure.url}/runs", "must_clear: ['empty/**']")
+    assert (failing(report), report.gaps) == (["secret.github-token"], [])
+
+
+@pytest.mark.parametrize("kind", ["metadata", "tags"])
+def test_an_old_version_keeps_its_metadata_and_tags(bucket, kind):
+    bucket.put("a.txt", FILLER, **{kind: {"note": TOKEN}})
+    bucket.keep_version("a.txt")
+    bucket.put("a.txt", FILLER)
+    assert hints(scan(bucket.url)) == hints_of(TOKEN)
+
+
+def test_ordinary_metadata_and_tags_pass(bucket):
+    labels = {"mtime": "1796115600.123456789", "md5chksum": "1B2M2Y8AsgTpgAmY7PhCfg==", "team": "support"}
+    for key in ("api_key", "secrets/password", "permissions"):
+        bucket.put(key, FILLER, metadata=labels, tags=labels)
+    assert_passes(scan(bucket.url, f"stores: [{{url: '{bucket.url}', max_age: 1d}}]", now=time.time()))
 
 
 def test_a_deleted_object_is_still_read(s3):
@@ -139,6 +180,21 @@ def test_a_signature_in_the_url_is_used_and_never_shown(azure, server, name, mon
     report = scan(f"{azure.url}?{signature}")
     assert (hints(report), report.gaps) == (hints_of(TOKEN), [])
     assert_hides(report, signature.rpartition("sig=")[2][:16])
+
+
+def test_tags_that_may_not_be_read_are_a_gap(azure, server, name, monkeypatch):
+    from azure.storage.blob import generate_container_sas
+
+    azure.put("a.txt", TOKEN, metadata={"note": OTHER_TOKEN}, tags={"team": "support"})
+    azure.put("b.txt", FILLER)
+    key = server("AZURE").password
+    signature = generate_container_sas("tester", name, key, permission="rl", expiry="2099-01-01T00:00:00Z")
+    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", f"BlobEndpoint=http://127.0.0.1:{azure.port}/tester")
+    report = scan(f"{azure.url}?{signature}")
+    assert hints(report) == hints_of(TOKEN, OTHER_TOKEN)
+    assert [(gap.path, gap.reason) for gap in report.gaps] == [
+        (f"{azure.url}/a.txt", f"its tags cannot be read: {access.FORBIDDEN}")
+    ]
 
 
 def test_a_soft_deleted_blob_is_a_gap(azure, monkeypatch):

@@ -1,11 +1,14 @@
 """Reads what a URL names: a database's records, or a bucket's objects, each downloaded in turn."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
+
+from msgspec import structs
 
 from holdover.adapters.tables import schema_records
 from holdover.errors import Unreadable, needs_extra
@@ -20,6 +23,9 @@ from holdover.sources.servers.buckets import Bucket, Stored, bucket_and_prefix
 from holdover.sources.spool import Spools
 
 _SERVER_GONE = (access.DROPPED, access.UNREACHABLE, access.REFUSED, access.TIMED_OUT)
+_LABELS = "#metadata"
+
+Labels = dict[str, dict[str, dict[str, str]]]  # the metadata and the tags, by key and version
 
 
 def is_bucket(url: str) -> bool:
@@ -73,12 +79,23 @@ def _database_records(url: str, reading: Reading) -> Iterator[Record]:
 
 
 def bucket_entries(target: Entry, reading: Reading, found: Discovery) -> Iterator[tuple[Entry, Status]]:
-    """Each entry's file is removed when the next is asked for. Raises Unreadable."""
+    """Each object, then one file of all their metadata and tags. A file is removed when the next is asked for."""
+    labels: Labels = {}
+    with reading.failures_as_gaps():  # the labels that came before a failure are still read
+        yield from _objects(target, labels, reading, found)
+    if labels:
+        with tempfile.TemporaryDirectory(dir=reading.scratch) as folder:
+            local, path = Path(folder, _LABELS), f"{target.path}/{_LABELS}"
+            size = local.write_bytes(json.dumps({"objects": labels}).encode())
+            yield structs.replace(target, local=str(local), path=path, name=_LABELS, identity=path, size=size), "live"
+
+
+def _objects(target: Entry, labels: Labels, reading: Reading, found: Discovery) -> Iterator[tuple[Entry, Status]]:
     name, prefix = bucket_and_prefix(target.path)
     with _driver(extra_for(target.local)):
         bucket = _bucket(target.local, name)
     listed = [stored for stored in _listing(bucket, prefix, reading) if _is_below(stored, prefix)]
-    if prefix and not listed:
+    if prefix and all(stored.is_folder_marker for stored in listed):
         reading.gap("no object has this prefix")
     wanted = [stored for stored in listed if not _skipped(stored, prefix, reading, found)]
     if kept := sum(stored.soft_deleted for stored in wanted):
@@ -99,7 +116,11 @@ def bucket_entries(target: Entry, reading: Reading, found: Discovery) -> Iterato
         folder = Path(tempfile.mkdtemp(dir=reading.scratch))
         try:
             entries = [(each, _entry(each, target, prefix, folder, reading)) for each in group]
-            arrived = [entry for each, entry in entries if _download(bucket, each, entry, found)]
+            arrived = []
+            for each, entry in entries:
+                if _download(bucket, each, entry, found) and not each.is_folder_marker:
+                    arrived.append(entry)
+                labels |= _labels(bucket, each, entry, found)
             yield from ((entry, status) for entry in without_sidecars(arrived))
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -127,9 +148,7 @@ def _listing(bucket: Bucket, prefix: str, reading: Reading) -> list[Stored]:
 
 
 def _is_below(stored: Stored, prefix: str) -> bool:
-    """A prefix names a folder or one object: `runs` does not take in `runs-old/`. Empty folders have markers."""
-    if stored.key.endswith("/") and not stored.size:
-        return False
+    """A prefix names a folder or one object: `runs` does not take in `runs-old/`."""
     return not prefix or stored.key.startswith(f"{prefix}/") or stored.key in (prefix, *sidecar_names(prefix))
 
 
@@ -175,3 +194,13 @@ def _download(bucket: Bucket, stored: Stored, entry: Entry, found: Discovery) ->
         Path(entry.local).unlink(missing_ok=True)
         return False
     return True
+
+
+def _labels(bucket: Bucket, stored: Stored, entry: Entry, found: Discovery) -> Labels:
+    tags = {}
+    try:
+        tags = bucket.tags(stored) if stored.has_tags else {}
+    except Unreadable as error:
+        found.gaps.append(Gap(path=entry.path, reason=f"its tags cannot be read: {error}"))
+    name = f"{stored.key}@{stored.old_version}" if stored.old_version else stored.key
+    return {name: {"metadata": stored.metadata, "tags": tags}} if stored.metadata or tags else {}

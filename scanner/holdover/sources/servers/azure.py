@@ -32,7 +32,7 @@ class AzureContainer:
             raise Unreadable("the AZURE_STORAGE_ variables are malformed") from None
 
     def objects(self, prefix: str, *, history: bool) -> Iterator[Stored]:
-        include = ["versions", "snapshots", "deleted"] if history else None
+        include = ["metadata", "versions", "snapshots", "deleted"] if history else ["metadata"]
         with self._failures():
             for blob in self._client.list_blobs(prefix or None, include=include, results_per_page=access.PAGE):
                 self._reached = True
@@ -48,6 +48,8 @@ class AzureContainer:
                     old_version=next(iter(locator.values()), None),
                     locator=locator,
                     soft_deleted=bool(blob.deleted),
+                    metadata=blob.metadata or {},
+                    has_tags=bool(blob.tag_count),
                 )
 
     def content(self, stored: Stored) -> Iterator[bytes]:
@@ -55,6 +57,11 @@ class AzureContainer:
             blob = self._client.get_blob_client(stored.key, **stored.locator)
             # Compressed content is unpacked later, within limits.
             yield from blob.download_blob(decompress=False).chunks()
+
+    def tags(self, stored: Stored) -> dict[str, str]:
+        # A listing that asks for tags fails whole without their permission.
+        with self._failures():
+            return self._client.get_blob_client(stored.key, **stored.locator).get_blob_tags() or {}
 
     @contextmanager
     def _failures(self) -> Iterator[None]:

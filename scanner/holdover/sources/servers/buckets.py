@@ -15,14 +15,23 @@ class Stored(Struct, kw_only=True, gc=False):
     old_version: str | None = None  # None for the current one
     locator: dict[str, Any] = {}  # what the SDK needs, beside the key, to fetch this version
     soft_deleted: bool = False  # the server keeps it, but gives it out only once it is restored
+    # Azure gives these two in the listing, and S3 with the content.
+    metadata: dict[str, str] = {}
+    has_tags: bool = False
+
+    @property
+    def is_folder_marker(self) -> bool:
+        return self.key.endswith("/") and not self.size
 
 
 class Bucket(Protocol):
-    """Both methods raise Unreadable."""
+    """Each method raises Unreadable."""
 
     def objects(self, prefix: str, *, history: bool) -> Iterator[Stored]: ...
 
     def content(self, stored: Stored) -> Iterator[bytes]: ...
+
+    def tags(self, stored: Stored) -> dict[str, str]: ...
 
 
 def bucket_and_prefix(address: str) -> tuple[str, str]:

@@ -28,4 +28,9 @@ class S3Bucket:
 
     def content(self, stored: Stored) -> Iterator[bytes]:
         reply = self._service.call("get_object", Bucket=self._name, Key=stored.key, **stored.locator)
+        stored.metadata, stored.has_tags = reply.get("Metadata", {}), bool(reply.get("TagCount"))
         return self._service.chunks(reply["Body"])
+
+    def tags(self, stored: Stored) -> dict[str, str]:
+        reply = self._service.call("get_object_tagging", Bucket=self._name, Key=stored.key, **stored.locator)
+        return {tag["Key"]: tag["Value"] for tag in reply["TagSet"]}
