@@ -17,7 +17,7 @@ _STATUS = ("status", "state", "decision")
 _YES = ("approved", "approve", "granted", "authorized", "authorised", "confirmed", "allow", "allowed", "active")
 _WAITING = ("pending", "requested", "waiting", "awaiting_approval")
 _SPENT = re.compile(
-    r"(?:is)?(?:used|spent|consumed|executed|completed|done|revoked|cancell?ed|applied|redeemed)(?:at)?"
+    r"(?:is)?(?:used|spent|consumed|executed|completed|done|revoked|cancell?ed|deleted|applied|redeemed)(?:at)?"
 )
 _EXPIRY = re.compile(
     r"(?:token|approval|grant)?(?:expires(?:at|on)?|expiry(?:date|time)?|expiration(?:time|date)?|exp|validuntil)"
