@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import warnings
 import zipfile
 from pathlib import Path
@@ -97,7 +98,7 @@ def test_a_wrong_key_a_cut_file_and_wrong_usage(state, monkeypatch):
 
 
 def test_an_auditor_needs_only_the_public_key(state):
-    private, pem = Ed25519PrivateKey.generate(), serialization.Encoding.PEM
+    private, pem = Ed25519PrivateKey.from_private_bytes(os.urandom(32)), serialization.Encoding.PEM
     Path("private.pem").write_bytes(
         private.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     )

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from fixtures.writers import claude_code, langgraph
+from fixtures.writers.clock import write_dated
 from fixtures.writers.script import model, user
 from holdover.investigation.diff import diff
 from holdover.investigation.output import render_answer
@@ -68,12 +69,12 @@ def test_an_edited_prompt_and_memory(old, new):
 def test_permissions_and_instructions_go_under_the_session_that_wrote_them(tmp_path):
     old, new, app = tmp_path / "old", tmp_path / "new", "/home/dev/app"
     settings = {"model": "small", "permissions": {"allow": ["Bash(ls:*)", "Bash(pwd)"]}}
-    write(old / "app/.claude/settings.json", json.dumps(settings))
+    write_dated(old / "app/.claude/settings.json", json.dumps(settings), FIRST)
     write(old / "app/CLAUDE.md", "Be brief.\n")
     claude_code.write_transcript(old / ".claude", "s", app, [user("Hello")], FIRST)
     shutil.copytree(old, new)
     changed = json.dumps({"permissions": {"allow": ["Bash(*)", "Bash(ls:*)", "Bash(pwd)"]}, "model": "small"})
-    write(new / "app/.claude/settings.json", changed)
+    write_dated(new / "app/.claude/settings.json", changed, RECENT)
     write(new / "app/CLAUDE.md", "Be brief.\r\n")
     step = claude_code.write(f"{app}/.claude/settings.json", changed)
     claude_code.write_transcript(new / ".claude", "s", app, [step], RECENT)

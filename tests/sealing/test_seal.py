@@ -188,11 +188,15 @@ def test_an_edited_seal_never_passes(sealed, data):
 
 
 def test_a_public_key_checks_and_cannot_seal(sealed, tmp_path):
-    private, store, output = Ed25519PrivateKey.generate(), sealed / "state/openai.db", tmp_path / "seal"
+    private, store, output = (
+        Ed25519PrivateKey.from_private_bytes(os.urandom(32)),
+        sealed / "state/openai.db",
+        tmp_path / "seal",
+    )
     (tmp_path / "private").write_bytes(
         private.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
     )
-    for name, key in (("public", private), ("other", Ed25519PrivateKey.generate())):
+    for name, key in (("public", private), ("other", Ed25519PrivateKey.from_private_bytes(os.urandom(32)))):
         public = key.public_key().public_bytes(pem.Encoding.PEM, pem.PublicFormat.SubjectPublicKeyInfo)
         (tmp_path / name).write_bytes(public)
     seal(store, output=output, key=tmp_path / "private")

@@ -1,7 +1,7 @@
 """Servers come from `.ci/servers`, which names each in a variable. No other address is ever tried."""
 
 import os
-import uuid
+import secrets
 from urllib.parse import urlsplit
 
 import pytest
@@ -37,8 +37,8 @@ def no_ambient_credentials(monkeypatch):
 
 @pytest.fixture
 def name():
-    """For a database, bucket or table of the test's own."""
-    return f"t{uuid.uuid4().hex[:12]}"
+    """For a database, bucket or table of the test's own. It differs from run to run, since servers may be reused."""
+    return f"t{secrets.token_hex(6)}"
 
 
 @pytest.fixture
