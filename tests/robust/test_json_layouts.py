@@ -144,6 +144,14 @@ def test_other_lists_pass(tmp_path, layout):
     assert_passes(scan(write(tmp_path / "items.json", LAYOUTS[layout](items))))
 
 
+@pytest.mark.parametrize("layout", [lines, json.dumps])
+@pytest.mark.parametrize("name", [f"projects/-srv/{A}/tool-results/a.json", f"file-history/{A}/a@v1", "paste-cache/a"])
+def test_a_list_that_claude_code_only_kept_is_no_transcript(tmp_path, name, layout):
+    claude(tmp_path)
+    write(tmp_path / ".claude" / name, layout([{"sessionId": "web-1"}]))
+    assert sorted(session.id for session in scan(tmp_path).sessions) == [A, B]
+
+
 @given(st.lists(st.dictionaries(st.text(), st.text() | st.lists(st.integers()))), st.sampled_from([None, 0, 2]))
 def test_an_arrays_items_are_split_whatever_they_hold(values, indent):
     items = array_items(json.dumps(values, indent=indent, ensure_ascii=False))

@@ -45,6 +45,8 @@ FILES = (
     ),
     ForFiles("gh_aw.repository", path=r"/\.git/(?:HEAD|config|hooks/[^/]+)$"),
     ForFiles("gh_aw.files", path=r"/gh-aw/(?:cache|repo)-memory[^/]*/"),
+    # These hold whatever a tool or a person supplied, which may name a `sessionId` too.
+    ForFiles("claude_code.side_files", path=r"/(?:tool-results|paste-cache|file-history/[^/]+)/[^/]+$"),
     ForFiles("claude_code.transcript", keys=("sessionId", "leafUuid", "pastedContents"), path=r"/projects/.*\.jsonl$"),
     ForFiles(
         "claude_code.side_files",
