@@ -208,7 +208,7 @@ rules:
   - id: secret.discord-token
     title: Discord bot token
     secret:
-      anchors: ['\.[A-Z][\w-]{5}\.[\w-]{12}']
+      anchors: ['[\w-]{8}\.[A-Z][\w-]{5}\.[\w-]{12}']
       regex: '[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])'
     examples: {fail: ['MT<alnum:24>.G<alnum:5>.<url:38>'], pass: ['MT<x:24>.G<x:5>.<x:38>']}
   - id: secret.discord-webhook

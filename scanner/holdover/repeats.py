@@ -12,7 +12,7 @@ _GROUP = 4
 _LONG = 8 * 1024  # below this, calling NumPy costs more than it saves
 _WINDOW = 256 * 1024  # stays in the processor's cache
 _REACH = 1024
-_STARTS = bytes(bits for bits in range(256) if bits & 0b0001_0001)  # with the bit of either pattern's first class
+_WHOLE = bytes(bits for bits in range(256) if bits & 0b1000_1000)  # with the bit of either pattern's last class
 
 
 class Repeat(NamedTuple):
@@ -32,8 +32,11 @@ class RepeatSearch:
     def __init__(self, one: Repeat, other: Repeat) -> None:
         self._exact = MultiSearch(unplaced=[one.pattern, other.pattern])
         self._fewest_groups, self._longest = min(one.times, other.times), _GROUP * max(one.times, other.times)
-        members = [re.findall(each.encode(), bytes(range(256))) for each in (*one.classes, *other.classes)]
-        self._bits = bytes(sum((bytes([n]) in each) << bit for bit, each in enumerate(members)) for n in range(256))
+        bits = bytearray(256)
+        for bit, byte_class in enumerate((*one.classes, *other.classes)):
+            for member in re.finditer(byte_class.encode(), bytes(range(256))):
+                bits[member.start()] |= 1 << bit
+        self._bits = bytes(bits)
 
     def first_end(self, data: bytes | memoryview) -> int | None:
         """Where the first match of either ends."""
@@ -51,12 +54,12 @@ class RepeatSearch:
 
         for start in range(0, len(data) - _GROUP * self._fewest_groups + 1, _WINDOW):
             bits = np.frombuffer(translate(data[start : start + _WINDOW + self._longest], self._bits), np.uint8)
-            pairs = bits[:-1] & bits[1:] >> 1
-            found, groups = pairs[:-2] & pairs[2:] >> 2, 1
+            pairs = (bits + bits)[:-1] & bits[1:]  # NumPy adds and multiplies bytes faster than it shifts them
+            found, groups = (pairs * 4)[:-2] & pairs[2:], 1
             while more := min(groups, self._fewest_groups - groups):
                 found, groups = found[: -_GROUP * more] & found[_GROUP * more :], groups + more
             at = -_REACH
-            while (at := find_first_of(found.data, _STARTS, at + _REACH)) >= 0:
+            while (at := find_first_of(found.data, _WHOLE, at + _REACH)) >= 0:
                 yield start + at
 
 

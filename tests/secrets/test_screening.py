@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import random
 import re
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from holdover import repeats
 from holdover.decoding import embedded
+from holdover.decoding.values import pack
 from holdover.sources import lines
 from tests.secrets.catalogue import SCANNER
 from tests.tokens import TOKEN
@@ -75,3 +77,22 @@ def test_a_text_with_a_secret_or_a_gap_is_searched_each_time():
     for _ in range(2):
         found = SCANNER.find({"plain": TOKEN, "deep": deep.decode()})
         assert ([match.field for match in found.matches], len(found.unread)) == (["plain"], 1)
+
+
+@given(st.lists(st.sampled_from(["\\", "\\n", "n", "t", "/", "=", "Xk", "qZ", "7"]), max_size=5).map("".join))
+def test_the_signs_pass_every_token_that_a_field_is_found_to_hold(start):
+    for value in {"access_token": f"{start}vQp{TOKEN[4:].lower()}"}, {"note": f'token = "{start}vQp{TOKEN[4:]}"'}:
+        if SCANNER.find(value, is_suspect=True).matches:
+            assert SCANNER.suspect(json.dumps(value).encode())
+            assert SCANNER.suspect(json.dumps(json.dumps(value)).encode())
+            assert SCANNER.suspect(pack(value))
+
+
+@pytest.mark.parametrize("password", [" 7 vqpkx9T", ", 7vqpkx9T", "n vqpkx9T"])
+def test_the_signs_pass_a_password_that_begins_oddly(password):
+    assert SCANNER.find({"password": password}).matches
+    assert SCANNER.suspect(json.dumps({"password": password}).encode())
+
+
+def test_the_next_lines_number_does_not_make_a_name_suspect():
+    assert not SCANNER.suspect(json.dumps("120\tif api_key:\n121\t    token = other\n122\t").encode())
