@@ -9,8 +9,7 @@ from holdover.engine.rules import load_rules, select_rules
 from holdover.engine.verdict import Criteria, judge
 from holdover.errors import UsageError
 from holdover.levels import CONFIDENCES, SEVERITIES, Confidence, Severity
-from holdover.pipeline.job import Tap
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress, Tap
 from holdover.policy import Policy
 from holdover.report import Report
 

@@ -9,14 +9,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from holdover.decoding.embedded import encoded_text
 from holdover.engine.conditions import text_patterns
 from holdover.engine.needs import FLOWS
 from holdover.engine.rules import Rule, secret_patterns
 from holdover.engine.verdict import Collected, Criteria
-from holdover.pipeline.job import Job, Tap
-from holdover.pipeline.planning import LARGE
-from holdover.pipeline.processes import Processes
-from holdover.pipeline.running import Progress, read_all, read_changed
+from holdover.pipeline.job import LARGE, Job, Progress, Tap
 from holdover.policy import Policy
 from holdover.provenance.evidence import Evidence
 from holdover.provenance.merging import merge
@@ -46,6 +44,9 @@ def collect(
         job = job_for(criteria, policy, Path(scratch))
         job.taps, job.only = taps or {}, only
         scanner, found = _prepare(job, targets)
+        from holdover.pipeline.processes import Processes
+        from holdover.pipeline.running import read_all, read_changed
+
         if cache:
             found.entries = [one for one in found.entries if not one.local.startswith(f"{cache.resolve()}{os.sep}")]
         workers = Processes(job, scanner, jobs)
@@ -77,7 +78,9 @@ def _prepare(job: Job, targets: Sequence[str]) -> tuple[SecretScanner, Discovery
     with ThreadPoolExecutor(1) as background:
         scanner = background.submit(SecretScanner, job.secret_patterns)
         found = discover(targets, job.policy)
-        import_module("holdover.pipeline.marking" if job.flows else "numpy")
+        encoded_text()
+        for module in ("holdover.pipeline.running", "holdover.pipeline.marking" if job.flows else "numpy"):
+            import_module(module)
         if sum(entry.size for entry in found.entries) > LARGE:
             import_module("concurrent.futures.process")
         return scanner.result(), found

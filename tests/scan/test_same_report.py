@@ -12,7 +12,7 @@ from fixtures.writers import claude_code, openai_agents
 from fixtures.writers.clock import moment
 from fixtures.writers.script import model, user
 from fixtures.writers.sqlite import connect
-from holdover.pipeline.planning import LARGE
+from holdover.pipeline.job import LARGE
 from tests.support import FACT, FIRST, NOW, SECOND, copy_fixture, failing, holders, people, scan, write
 from tests.tokens import TOKEN
 

@@ -14,7 +14,7 @@ from holdover.investigation.routes import store_of
 from holdover.investigation.survey import Coverage, Reader, Survey
 from holdover.investigation.versions import Version, changed_fields, may_move, own_key, version_of
 from holdover.model import Fact, Session
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress
 from holdover.policy import Policy
 from holdover.provenance.graph import node_of
 from holdover.report import Location

@@ -16,7 +16,7 @@ from holdover.investigation.routes import graph_of, relatives
 from holdover.investigation.sessions import details
 from holdover.investigation.survey import Reader, Survey
 from holdover.investigation.timeline import Timeline
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress
 from holdover.policy import Policy
 from holdover.provenance.graph import Node
 from holdover.report import Finding, Report

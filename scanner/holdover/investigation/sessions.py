@@ -12,7 +12,7 @@ from holdover.investigation.routes import graph_of, store_of
 from holdover.investigation.survey import Coverage, Reader, Survey, shown_time
 from holdover.levels import rank
 from holdover.model import Session
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress
 from holdover.policy import Policy, matches
 from holdover.policy.names import Names
 from holdover.provenance.graph import Node

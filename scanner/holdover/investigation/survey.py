@@ -13,8 +13,7 @@ from holdover.engine.rules import load_rules
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.investigation.excerpts import excerpt_tap, mask_repeats, repeat_masker
 from holdover.model import Fact, Session
-from holdover.pipeline.job import Tap
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress, Tap
 from holdover.policy import Policy
 from holdover.report import EXIT_CODES, Finding, Gap, Location, Report, Run, StoreSummary, Waived
 from holdover.times import format_time

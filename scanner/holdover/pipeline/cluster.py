@@ -14,9 +14,9 @@ from msgspec import structs
 
 from holdover.errors import UsageError, needs_extra
 from holdover.pipeline.files import summarise
-from holdover.pipeline.job import Job, Partition, lost
+from holdover.pipeline.job import Job, Partition, Progress, lost
 from holdover.pipeline.planning import plan_for_cluster
-from holdover.pipeline.running import Progress, run
+from holdover.pipeline.running import run
 from holdover.secrets import SecretPattern, SecretScanner
 from holdover.sources.discovery import Discovery
 from holdover.sources.sqlite.snapshot import take_snapshot

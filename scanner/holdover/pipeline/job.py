@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from holdover.limits import MIB
 from holdover.model import Record
 from holdover.policy import Policy
 from holdover.report import Gap
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 # For commands that need more of a record's content than rules do. A tap is given each record and the secrets in it.
 # Whatever it returns, other than None, is kept in the fact's `tapped`. It must be picklable.
 Tap = Callable[[Record, Sequence[str]], object]
+Progress = Callable[[int, int], None]
+
+LARGE = 4 * MIB  # worth more than one process
 
 
 class Job(Struct, kw_only=True):

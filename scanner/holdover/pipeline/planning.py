@@ -7,14 +7,13 @@ from pathlib import Path
 
 from holdover.errors import Unreadable
 from holdover.limits import MIB
-from holdover.pipeline.job import Job, Partition
+from holdover.pipeline.job import LARGE, Job, Partition
 from holdover.sources.archives.members import members
 from holdover.sources.archives.unpacking import Budget, is_archive
 from holdover.sources.discovery import Discovery, Entry
 from holdover.sources.file import File
 from holdover.sources.sqlite.header import is_sqlite
 
-LARGE = 4 * MIB  # worth more than one process
 _BATCH = 16 * MIB
 _FILE_COST = 16 * 1024  # opening a file takes as long as reading this much
 _SHARE = 512 * MIB

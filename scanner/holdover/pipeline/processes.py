@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from holdover.pipeline.files import summarise
-from holdover.pipeline.job import Job, Partition, lost
-from holdover.pipeline.planning import LARGE, cost
+from holdover.pipeline.job import LARGE, Job, Partition, lost
+from holdover.pipeline.planning import cost
 from holdover.secrets import SecretScanner
 from holdover.summary import Summary
 

@@ -1,11 +1,11 @@
 """Reads what was found: from the cache where it can, and otherwise in partitions."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from holdover.errors import Unreadable
-from holdover.pipeline.job import Job, Partition, lost
+from holdover.pipeline.job import Job, Partition, Progress, lost
 from holdover.pipeline.planning import plan, shares
 from holdover.pipeline.processes import Processes
 from holdover.sources.discovery import Discovery
@@ -14,7 +14,6 @@ from holdover.summary import Summary
 if TYPE_CHECKING:
     from holdover.pipeline.cache import Cache
 
-Progress = Callable[[int, int], None]
 Read = list[tuple[Partition, Summary]]
 
 

@@ -11,7 +11,7 @@ from holdover.collecting import collect
 from holdover.engine.rules import load_rules, select_rules
 from holdover.engine.verdict import Collected, Criteria, judge
 from holdover.errors import UsageError
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress
 from holdover.policy import Policy
 from holdover.report import EXIT_CODES, Report
 from holdover.sealing.checking import compare, digests_for

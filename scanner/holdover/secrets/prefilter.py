@@ -39,7 +39,6 @@ class Prefilter:
         unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
         self._meanings = [meaning for _, meaning in placed + unplaced]
         self._signs = _search([sign for sign, _ in placed], [sign for sign, _ in unplaced])
-        self._repeats = embedded.encoded_text()
 
     def _prefix_signs(self) -> list[str]:
         prefixes = sorted({prefix for prefix, _ in self._prefixes})
@@ -55,17 +54,17 @@ class Prefilter:
     def first_sign(self, raw: bytes | memoryview) -> int | None:
         """Where the first sign ends."""
         end = self._signs.first_end(raw)
-        return self._repeats.first_end(raw if end is None else memoryview(raw)[:end]) or end
+        return embedded.encoded_text().first_end(raw if end is None else memoryview(raw)[:end]) or end
 
     def fires(self, raw: bytes | memoryview) -> bool:
-        return self._signs.any(raw) or self._repeats.first_end(raw) is not None
+        return self._signs.any(raw) or embedded.encoded_text().first_end(raw) is not None
 
     def signals(self, text: bytes) -> dict[str, list[int]]:
         """Map each meaning that `text` shows signs of to the offsets where those signs end."""
         signals: dict[str, list[int]] = {}
         for index, ends in self._signs.ends(text).items():
             signals.setdefault(self._meanings[index], []).extend(ends)
-        if RUNS not in signals and (end := self._repeats.first_end(text)):
+        if RUNS not in signals and (end := embedded.encoded_text().first_end(text)):
             signals[RUNS] = [end]
         return signals
 

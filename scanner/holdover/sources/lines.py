@@ -40,14 +40,15 @@ class Lines(Struct, gc=False):
 def blocks(stream: BinaryIO) -> Iterator[Lines]:
     number = 1
     while data := stream.read(_BLOCK if number > 1 else _FIRST_BLOCK):
-        ended = count(data, b"\n")
-        rest = b"" if data.endswith(b"\n") else stream.readline(limits.DOCUMENT_BYTES)
-        if len(rest) == limits.DOCUMENT_BYTES:
-            yield Lines(number, data[: data.rfind(b"\n") + 1])
-            raise LimitReached(f"line {number + ended} is longer than {limits.DOCUMENT_BYTES // limits.MIB} MiB")
-        block, number = Lines(number, data + rest), number + ended + bool(rest)
-        del data, rest  # a line may be hundreds of megabytes
-        yield block
+        if end := data.rfind(b"\n") + 1:
+            stream.seek(end - len(data), io.SEEK_CUR)
+            data = data[:end]
+        else:
+            data += stream.readline(limits.DOCUMENT_BYTES - len(data))
+            if len(data) == limits.DOCUMENT_BYTES:
+                raise LimitReached(f"line {number} is longer than {limits.DOCUMENT_BYTES // limits.MIB} MiB")
+        yield Lines(number, data)
+        number += count(data, b"\n")
 
 
 def screened(blocks: Iterable[Lines], first_sign: Callable[[memoryview], int | None]) -> Iterator[Lines]:

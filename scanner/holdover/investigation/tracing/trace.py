@@ -14,7 +14,7 @@ from holdover.investigation.tracing.marks import LONGEST, Salt, letters_of
 from holdover.investigation.tracing.places import Match, Places, Seeker, holds_prose, name_digest
 from holdover.investigation.tracing.subjects import MarkMaker, Subject, load_subject, place_of, save_subject, text_marks
 from holdover.model import Fact, Status
-from holdover.pipeline.running import Progress
+from holdover.pipeline.job import Progress
 from holdover.policy import Policy
 from holdover.policy.names import Names
 from holdover.report import EXIT_CODES, Location, Verdict
