@@ -70,7 +70,7 @@ def _membership(alphabet: bytes) -> bytes:
 
 def long_runs(data: bytes, alphabet: bytes, shortest: int) -> Iterator[tuple[int, int]]:
     """The span of each run of at least `shortest` bytes of `alphabet`."""
-    members, end = translate(data, _membership(alphabet)), 0
-    while (start := find(members, b"\1" * shortest, end)) >= 0:
+    members, run, end = translate(data, _membership(alphabet)), b"\1" * shortest, 0
+    while (start := find(members, run, end)) >= 0:
         end = members.find(0, start) % (len(data) + 1)
         yield start, end

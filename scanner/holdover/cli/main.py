@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from holdover.errors import UsageError
+from holdover.limits import MIB
 from holdover.version import __version__
 
 # Each is `command` in the module of its name.
@@ -61,6 +62,7 @@ def main() -> None:
     # Scans make many small objects and almost no cycles, and NumPy's thread pool is never used.
     gc.set_threshold(200_000, 50, 100)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    bytes(30 * MIB)  # once glibc has freed a block this large, it reuses smaller ones and does not map each anew
     # So that a cancelled CI job removes its temporary copies too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     atexit.register(gc.freeze)  # spares a last collection of everything

@@ -46,8 +46,10 @@ BINARY_SIGNS = (
 )
 
 _CHAR = rb"[A-Za-z0-9+/_-]"
+_ALPHABETS = b"".join(re.findall(_CHAR, bytes(range(256))))
+_SHORTEST_RUN = 16
 # Lines are joined only at the widths that encoders wrap at, or the next word would become part of the payload.
-_RUN = re.compile(rb"(?<!%b)(?=%b{16})(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 6))
+_RUN = re.compile(rb"(?:%b{60}(?:%b{4}){0,5}+\r?\n[ \t]*+(?=%b))*+%b++={0,2}" % ((_CHAR,) * 4))
 _BASE64_IMAGES = (b"iVBORw0KGgo", b"/9j/", b"R0lGOD", b"UklGR")  # PNG, JPEG, GIF, WebP
 _HEX_RUN = re.compile(rb"[0-9a-fA-F]{16,}")
 _BASE64_INNER, _HEX_INNER = (re.compile(repeat.pattern.encode()) for repeat in (BASE64_TEXT, _HEX_TEXT))
@@ -76,15 +78,19 @@ class Payload(Struct, frozen=True):
 
 def encoded_runs(text: bytes) -> Iterator[Payload]:
     """Yield what the base64 and hex runs in `text` decode to, where that may be more than noise."""
-    for match in _RUN.finditer(text):
+    done = 0
+    for start, _ in long_runs(text, _ALPHABETS, _SHORTEST_RUN):
+        if start < done or not (match := _RUN.match(text, start)):
+            continue
+        done = match.end()
         if match[0].startswith(_BASE64_IMAGES):
             continue
         run = match[0].translate(None, b" \t\r\n=")
-        decoded = list(_decode_base64(run))
+        for skipped, data in _decode_base64(run):
+            yield Payload(start, done, data, is_guess=skipped > 0)
         for digits in _HEX_RUN.findall(run):
-            decoded += ((start or len(run) - len(digits), data) for start, data in _decode_hex(digits))
-        for skipped, data in decoded:
-            yield Payload(match.start(), match.end(), data, is_guess=skipped > 0)
+            for skipped, data in _decode_hex(digits):
+                yield Payload(start, done, data, is_guess=skipped > 0 or len(digits) < len(run))
 
 
 def from_base64(run: bytes) -> bytes:
@@ -190,7 +196,6 @@ def embedded_texts(text: bytes) -> Iterator[str]:
     return _hidden_texts(text, limits.DECODING_DEPTH, [limits.VALUE_BYTES])
 
 
-_ALPHABETS = b"".join(re.findall(_CHAR, bytes(range(256))))
 _PERCENT_WORD = re.compile(rb"(?<!\S)\S*?%[0-9A-Fa-f]{2}\S*+")
 
 
@@ -198,9 +203,8 @@ def _hidden_texts(data: bytes, depth: int, room: list[int]) -> Iterator[str]:
     if b"%" in data and PERCENT.search(data):
         for word in _PERCENT_WORD.findall(data):
             yield from _texts_in(Unescaped(word).data, depth - 1, room)
-    if any(long_runs(data, _ALPHABETS, 16)):
-        for payload in encoded_runs(Unescaped(data).data if b"\\" in data else data):
-            yield from _texts_in(payload.data, depth - 1, room)
+    for payload in encoded_runs(Unescaped(data).data if b"\\" in data else data):
+        yield from _texts_in(payload.data, depth - 1, room)
 
 
 def _texts_in(value: object, depth: int, room: list[int]) -> Iterator[str]:

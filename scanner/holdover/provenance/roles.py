@@ -4,6 +4,7 @@ import math
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,7 +26,9 @@ class Roles:
         self.holder = _numbered((f.session, f.principal) if f.session else n for n, f in enumerate(facts))
         self.party = _numbered(map(boundary.party, facts))
         self.stored = _flags(fact.kind in CARRIERS for fact in facts)
-        self.lasting = self.stored | _flags(fact.kind == "call" and lasts(fact) for fact in facts)
+        self.writes = _flags(fact.kind == "call" and bool(fact.writes()) for fact in facts)
+        self.lasting = self.stored.copy()
+        self.lasting[self.writes] = [lasts(facts[number]) for number in np.flatnonzero(self.writes).tolist()]
         self.own = _flags(fact.is_own_source() for fact in facts) & ~copied
         self.typed = self.own & _flags(fact.origin == "user" for fact in facts)
         self.in_session = _flags(fact.session is not None for fact in facts)
@@ -33,7 +36,6 @@ class Roles:
         self.private = (self.own | owned) & _flags(not fact.note("code") for fact in facts)
         self.supplied = _flags(fact.origin == "system" for fact in facts) | (self.stored & ~owned & ~self.in_session)
         self.reference = _reference_documents(evidence)
-        self.writes = _flags(bool(fact.writes()) for fact in facts)
         self.resource_counts, self.resources = _resources(facts)
         self.resource_starts = np.cumsum(self.resource_counts) - self.resource_counts
         # What a caller passes in beside the messages may be the user's, or may be a recalled memory.
@@ -89,6 +91,8 @@ def _inherited(evidence: Evidence) -> Flags:
 
 def _reference_documents(evidence: Evidence) -> Flags:
     """Shared files that came from no session. A time after all sessions is only the time that they were copied."""
+    if not evidence.of_kind("file") and not evidence.of_kind("instructions"):
+        return np.zeros(len(evidence.facts), np.bool_)
     last = max((session.ended or 0.0 for session in evidence.sessions.values()), default=0.0)
     written = {posixpath.basename(path) for fact in evidence.of_kind("call") for path in fact.writes()}
     return _flags(
@@ -110,17 +114,20 @@ def _resources(facts: Sequence[Fact]) -> tuple[Indexes, Indexes]:
             touched = {place for path in fact.writes() for place in _with_folders(path)}
             for place in touched:
                 writers[place].add(fact.session)
-        else:
+        elif fact.kind == "result":
             touched = {path for path in fact.reads() if len(seen := writers.get(path, ())) > (fact.session in seen)}
+        else:
+            continue
         if touched:
             counts[number] = len(touched)
             resources += [numbers.setdefault(place, len(numbers)) for place in sorted(touched)]
     return counts, np.array(resources, np.int64)
 
 
-def _with_folders(path: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _with_folders(path: str) -> tuple[str, ...]:
     """A search of a folder reads what was written anywhere in it."""
     places = [path]
     while len(places) < 8 and (folder := posixpath.dirname(places[-1])) not in ("", "/", places[-1]):
         places.append(folder)
-    return places
+    return tuple(places)

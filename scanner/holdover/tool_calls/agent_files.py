@@ -51,6 +51,8 @@ def runs_by_itself(path: str) -> bool:
 
 def lasts(record: Fact) -> bool:
     """Whether later sessions will load it: a memory or instruction file, or a call that writes one."""
-    return record.kind in ("memory", "instructions") or any(
-        path == MEMORY or is_instruction_file(path) or is_memory_file(path) for path in record.writes()
-    )
+    return any(map(_is_loaded, record.writes())) if record.kind == "call" else record.kind in ("memory", "instructions")
+
+
+def _is_loaded(path: str) -> bool:
+    return path == MEMORY or is_instruction_file(path) or is_memory_file(path)
