@@ -13,7 +13,7 @@ from fixtures.writers.clock import moment
 from fixtures.writers.script import model, user
 from fixtures.writers.sqlite import connect
 from holdover.pipeline.job import LARGE
-from tests.support import FACT, FIRST, NOW, SECOND, copy_fixture, failing, holders, people, scan, write
+from tests.support import FACT, FIRST, NOW, SECOND, copy_fixture, failing, found, holders, people, scan, write
 from tests.tokens import TOKEN
 
 VARIANTS = {
@@ -70,9 +70,9 @@ def test_when_two_sessions_of_different_shares_write_in_one_second(tmp_path, ses
     with connect(path) as connection:
         connection.execute("UPDATE agent_messages SET created_at = (SELECT min(created_at) FROM agent_messages)")
         connection.execute("CREATE TABLE padding AS SELECT zeroblob(?) AS data", [LARGE])
-    one, three = (scan(path, select="leak", jobs=jobs) for jobs in (1, 3))
+    one, three = (scan(path, jobs=jobs) for jobs in (1, 3))
     assert one == three
-    ends = [{place.role: place.session for place in finding.locations} for finding in one.findings]
+    ends = [{place.role: place.session for place in finding.locations} for finding in found(one, "leak")]
     assert [(end["source"], end["sink"]) for end in ends] == [sessions]
 
 

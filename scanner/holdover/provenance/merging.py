@@ -59,9 +59,10 @@ def moment(fact: Fact, in_fork: bool = False) -> tuple[float, bool, str, int, st
     return (fact.time or 0.0) + fact.slack * 0.999999, in_fork, fact.path, fact.order, fact.session or ""
 
 
-def _own_transcript_first(session: Session, container: Container) -> tuple[bool, bool, int, str]:
+def _own_transcript_first(session: Session, container: Container) -> tuple[bool, bool, int, str, float, str]:
     """Of the files that hold a session, the transcript in its state folder is the one to name."""
-    return container.home is None, session.id not in session.path, session.path.count("/"), session.path
+    by_file = container.home is None, session.id not in session.path, session.path.count("/"), session.path
+    return *by_file, session.started or 0.0, session.key  # the same order however a database was divided
 
 
 def _add_container(containers: dict[str, Container], share: Container) -> None:

@@ -14,6 +14,7 @@ Line = tuple[int, bytes]
 
 _FIRST_BLOCK = 64 * 1024  # often all that is wanted
 _BLOCK = 256 * 1024  # stays in the processor's cache while it is searched
+_LOOK_AHEAD = 4
 
 
 class Lines(Struct, gc=False):
@@ -53,18 +54,26 @@ def blocks(stream: BinaryIO) -> Iterator[Lines]:
 
 def screened(blocks: Iterable[Lines], first_sign: Callable[[memoryview], int | None]) -> Iterator[Lines]:
     """Each line that has a sign by itself, and the lines between those together."""
+    since_suspect = _BLOCK  # in bytes
     for block in blocks:
         if block.is_one:
             yield block
             continue
         data, number, done = block.data, block.first, 0
-        while done < len(data) and (sign_end := first_sign(memoryview(data)[done:])) is not None:
-            last = done + sign_end - 1
-            start, end = max(data.rfind(b"\n", done, last) + 1, done), data.find(b"\n", last) + 1 or len(data)
+        while done < len(data):
+            # A search costs time past its first match too, so it looks less far where signs are frequent.
+            start = end = _line_end(data, done + _LOOK_AHEAD * since_suspect)
+            if sign_end := first_sign(memoryview(data)[done:end]):
+                last = done + sign_end - 1
+                start, end = max(data.rfind(b"\n", done, last) + 1, done), _line_end(data, last)
             if start > done:
                 yield (clean := Lines(number, data[done:start], False))
-                number += count(clean.data, b"\n")
-            yield Lines(number, data[start:end], True)
-            number, done = number + 1, end
-        if done < len(data):
-            yield Lines(number, data[done:], False)
+                number += count(clean.data, b"\n") if start < len(data) else 0
+            if start < end:
+                yield Lines(number, data[start:end], True)
+                number += 1
+            since_suspect, done = end - done + (0 if sign_end else since_suspect), end
+
+
+def _line_end(data: bytes, offset: int) -> int:
+    return data.find(b"\n", offset) + 1 or len(data)
