@@ -117,7 +117,7 @@ def test_two_gemini_chats_in_one_file_are_a_gap(tmp_path):
     chats = sorted((ROOT / "fixtures/stores/gemini-cli").rglob("*.jsonl"))
     joined = [json.loads(line) for chat in chats for line in chat.read_bytes().splitlines()]
     [gap] = scan(write(tmp_path / "chats.json", json.dumps(joined))).gaps
-    assert "another chat" in gap.reason
+    assert "another session" in gap.reason
 
 
 @pytest.mark.parametrize("layout", [lines, *LAYOUTS.values()], ids=["lines", *LAYOUTS])
@@ -156,3 +156,13 @@ def test_a_list_that_claude_code_only_kept_is_no_transcript(tmp_path, name, layo
 def test_an_arrays_items_are_split_whatever_they_hold(values, indent):
     items = array_items(json.dumps(values, indent=indent, ensure_ascii=False))
     assert [json.loads(item) for _, item in items] == values
+
+
+@pytest.mark.parametrize("make", [openclaw, lambda folder: copy_fixture("stores/codex", folder)])
+def test_transcripts_joined_in_one_file_are_a_gap(tmp_path, make):
+    make(tmp_path / "apart")
+    paths = sorted(path for path in (tmp_path / "apart").rglob("*.jsonl") if "sessions" in path.parts)
+    first, second = (path.read_bytes() for path in paths)
+    assert scan(write(tmp_path / "twice.jsonl", first + first)).gaps == []
+    [gap] = scan(write(tmp_path / "joined.jsonl", first + second)).gaps
+    assert ("another session" in gap.reason, gap.line) == (True, first.count(b"\n") + 1)

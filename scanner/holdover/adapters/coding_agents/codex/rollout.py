@@ -11,7 +11,7 @@ from holdover.adapters.coding_agents.conversation import called, included, place
 from holdover.adapters.coding_agents.state_folders import local_session, local_session_key
 from holdover.adapters.messages import message_records
 from holdover.adapters.screening import screened_lines
-from holdover.adapters.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_joined_session, report_unknown_kind
 from holdover.model import Access, Approval, Call, Origin, Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -45,11 +45,14 @@ _OTHER_ITEMS = (
 
 
 def _header(file: File) -> dict[str, Any]:
-    first = file.first_lines[0] if file.first_lines else {}
-    if first.get("type") == "session_meta":
-        return as_dict(first.get("payload"))
+    return _header_in(file.first_lines[0]) if file.first_lines else {}
+
+
+def _header_in(line: dict[str, Any]) -> dict[str, Any]:
+    if line.get("type") == "session_meta":
+        return as_dict(line.get("payload"))
     # The earliest rollouts have no envelope.
-    return first if {"id", "timestamp", "instructions"} <= first.keys() else {}
+    return line if "instructions" in line and "id" in line and "timestamp" in line else {}
 
 
 class _Rollout:
@@ -68,11 +71,14 @@ class _Rollout:
         start = header.get("subagent_history_start_ordinal")
         self._first_own = start if isinstance(start, int) else 0
         self._tools: dict[str | None, str | None] = {}  # by call id
+        self._lineage = {header["id"], parent}
+        self._is_past_headers = False
 
     def records(self) -> Iterator[Record]:
         reading = self._reading
         for number, line, suspect in screened_lines(self._file, reading):
             fields = as_dict(line)
+            self._check_header(fields, number)
             time, ordinal = parse_time(fields.get("timestamp")), fields.get("ordinal")
             self._session.saw(time)
             records = self._content(fields)
@@ -83,6 +89,15 @@ class _Rollout:
             place = {"selector": selector, "line": number, "session": self._session.key, "time": time}
             yield from placed(records, line, suspect=suspect, **place)
         reading.container.clear = reading.container.records
+
+    def _check_header(self, line: dict[str, Any], number: int) -> None:
+        """A fork or a sub-agent copies its ancestors' headers, right after its own."""
+        if not (header := _header_in(line)):
+            self._is_past_headers = True
+        elif self._is_past_headers and as_text(header.get("id")) not in self._lineage:
+            report_joined_session(self._reading, number)
+        else:
+            self._lineage |= {as_text(header.get(key)) for key in ("id", "parent_thread_id", "forked_from_id")}
 
     def _content(self, line: dict[str, Any]) -> list[Record]:
         kind, payload = line.get("type"), as_dict(line.get("payload"))

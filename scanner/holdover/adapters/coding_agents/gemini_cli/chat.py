@@ -12,9 +12,9 @@ from holdover.adapters.coding_agents.gemini_cli.layout import LAYOUT, project_ro
 from holdover.adapters.coding_agents.gemini_cli.parts import part_records
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
 from holdover.adapters.screening import screened_lines
-from holdover.adapters.unknown import report_unknown_kind
+from holdover.adapters.unknown import report_joined_session, report_unknown_kind
 from holdover.model import Origin, Record
-from holdover.reading import ALL_BUT_SECRETS, Reading
+from holdover.reading import Reading
 from holdover.simd import contains
 from holdover.sources.file import File
 from holdover.times import parse_time
@@ -23,7 +23,6 @@ _PATH = re.compile(rb'(?<![\w/.])/[^"\\\r\n]{1,300}')
 _PATHS_TRIED = 200
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _OTHER_ENTRIES = frozenset({"sessionId", "$set", "$patch", "$rewindTo"})
-_SEVERAL_CHATS = "another chat begins here; save each as a file of its own"
 
 
 def _header(file: File) -> dict[str, Any]:
@@ -76,7 +75,7 @@ class _Chat:
         if fields and fields.get("type") not in _MESSAGE_TYPES and _OTHER_ENTRIES.isdisjoint(fields):
             report_unknown_kind(self._reading)
         if "projectHash" in fields and fields.get("sessionId") != _header(self._file)["sessionId"]:
-            self._reading.gap(_SEVERAL_CHATS, line=line, affects=ALL_BUT_SECRETS)
+            report_joined_session(self._reading, line)
         rewritten = as_list(as_dict(fields.get("$set", fields)).get("messages"))
         patched = as_list(as_dict(fields.get("$patch")).get("updates"))
         records = [record for message in (fields, *rewritten, *patched) for record in self._message(as_dict(message))]

@@ -10,6 +10,7 @@ from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
 from holdover.adapters.coding_agents.openclaw.people import People
 from holdover.adapters.coding_agents.state_folders import UUID, local_session, local_session_key
 from holdover.adapters.folders import neighbour
+from holdover.adapters.unknown import report_joined_session
 from holdover.model import Record
 from holdover.reading import Reading
 from holdover.sources.file import File
@@ -50,7 +51,10 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     for number, raw in file.lines():
         reading.container.records += 1
         reading.container.clear += 1
-        yield from events.records(stored_json(raw, reading, line=number), line=number, status=status)
+        line = stored_json(raw, reading, line=number)
+        if as_dict(line).get("type") == "session" and line.get("id") != header["id"]:
+            report_joined_session(reading, number)
+        yield from events.records(line, line=number, status=status)
 
 
 def _index(index: dict[str, Any], reading: Reading) -> Iterator[Record]:
