@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from itertools import islice
 
 from holdover import limits
@@ -28,6 +29,7 @@ class Search:
     def __init__(self, matcher: Matcher) -> None:
         self.unread: list[str] = []
         self._matcher = matcher
+        self._found: dict[bytes, list[Hit]] = {}  # a record often holds one text twice
         self._guesses = 0  # how many of the payloads around the current bytes may be chance
         self._room = 2 * limits.VALUE_BYTES  # for all that is decoded, so that many small bombs are one large one
 
@@ -72,10 +74,14 @@ class Search:
     def _in_stored(self, data: bytes) -> list[Hit]:
         if data in self._matcher.cleared:
             return []
-        room, hits = self._room, self.in_bytes(data)
-        if not hits and not self.unread and room == self._room:  # skipping it must not move a limit
-            self._matcher.cleared.add(data)
-        return hits
+        if data not in self._found:
+            room, hits = self._room, self.in_bytes(data)
+            if not hits:
+                if not self.unread and room == self._room:  # skipping it must not move a limit
+                    self._matcher.cleared.add(data)
+                return []
+            self._found[data] = hits
+        return list(map(copy, self._found[data]))
 
     def in_bytes(self, data: bytes, depth: int = 0, *, parse_json: bool = True, binary: bool = True) -> list[Hit]:
         """Return every hit, overlapping ones included, with its span in `data`."""

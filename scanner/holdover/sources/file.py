@@ -51,6 +51,8 @@ class File:
         if self.encoding in ("utf-8-sig", "utf-16", "utf-32"):
             self._check_size()
             return io.BytesIO(self.local.read_bytes().decode(self.encoding, errors="replace").encode())
+        if len(self.raw_head) == self.size < HEAD_BYTES:
+            return io.BytesIO(self.raw_head)
         return self.local.open("rb", buffering=_READ_BUFFER)
 
     @cached_property
