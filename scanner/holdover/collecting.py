@@ -44,6 +44,7 @@ def collect(
         job = job_for(criteria, policy, Path(scratch))
         job.taps, job.only = taps or {}, only
         scanner, found = _prepare(job, targets)
+        # Not at the top, so that they load while the prefilter compiles.
         from holdover.pipeline.processes import Processes
         from holdover.pipeline.running import read_all, read_changed
 

@@ -53,6 +53,7 @@ class RepeatSearch:
         import numpy as np
 
         for start in range(0, len(data) - _GROUP * self._fewest_groups + 1, _WINDOW):
+            # Each byte gets a bit for each class that it is in. A class's bit is moved up to meet the next byte's.
             bits = np.frombuffer(translate(data[start : start + _WINDOW + self._longest], self._bits), np.uint8)
             pairs = (bits + bits)[:-1] & bits[1:]  # NumPy adds and multiplies bytes faster than it shifts them
             found, groups = (pairs * 4)[:-2] & pairs[2:], 1
@@ -72,5 +73,6 @@ def long_runs(data: bytes, alphabet: bytes, shortest: int) -> Iterator[tuple[int
     """The span of each run of at least `shortest` bytes of `alphabet`."""
     members, run, end = translate(data, _membership(alphabet)), b"\1" * shortest, 0
     while (start := find(members, run, end)) >= 0:
-        end = members.find(0, start) % (len(data) + 1)
+        if (end := members.find(0, start)) < 0:
+            end = len(data)
         yield start, end

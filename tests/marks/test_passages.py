@@ -1,3 +1,5 @@
+from itertools import combinations, product
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,3 +26,13 @@ def test_folding_removes_case_accents_width_and_invisible_characters():
     assert squeezed(fold("ПРИВЕТ, Ёж")) == squeezed(fold("привет еж"))
     assert len(squeezed(fold("привет"))) == 6
     assert len(squeezed(fold("你好"))) == 6
+
+
+def test_runs_that_differ_in_one_or_two_letters_have_different_hashes():
+    runs = set()
+    for (one, other), (first, second) in product(combinations(range(PASSAGE), 2), product(b"aeq19", repeat=2)):
+        run = bytearray(b"a" * PASSAGE)
+        run[one], run[other] = first, second
+        runs.add(bytes(run))
+    text = np.frombuffer(b"".join(runs), np.uint8)
+    assert len(set(run_hashes(text, np.arange(len(runs)) * PASSAGE, PASSAGE).tolist())) == len(runs)

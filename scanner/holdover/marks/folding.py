@@ -74,8 +74,8 @@ def _fold_run(run: str) -> bytes:
     return _CASELESS_WORD.sub(f"\\1{CASELESS:c}\\2", run).translate(_FOLDS).encode("latin-1")
 
 
-# The ASCII encoder finds each run of other characters ten times as fast as a regular expression does.
 def _fold_refused(run: Any) -> tuple[bytes, int]:
+    """The ASCII encoder finds each run of other characters much faster than a regular expression does."""
     return _fold_run(run.object[run.start : run.end]), run.end
 
 

@@ -45,5 +45,6 @@ def run_hashes(letters: NDArray[np.uint8], offsets: Indexes, length: int) -> Has
     # Fetching a whole run takes no longer than fetching eight of its letters.
     runs = np.ndarray((len(letters) - length + 1,), f"V{length}", letters, strides=(1,))[offsets]
     eights = runs.view("<u8").reshape(len(offsets), -1)
+    eights *= np.uint64(0x9E3779B97F4A7C15)
     eights ^= eights >> np.uint64(32)
     return mixed(eights @ _FACTORS[: length // 8])
