@@ -49,7 +49,7 @@ def run(work: Path, small: bool) -> None:
             scan = ["scan", folder, "--now", NOW, "--format", "json"]
             local = holdover(work / f"reports/cluster.{kind}.local.json", *scan)
             remote = holdover(work / f"reports/cluster.{kind}.json", *scan, "--scheduler", cluster.scheduler_address)
-            local_time = seconds(local)
+            local_time = min(seconds(local) for _ in range(2))  # the first may read from the disk
             seconds(remote)  # the workers' imports
             with get_task_stream(client) as stream:
                 remote_time = seconds(remote)

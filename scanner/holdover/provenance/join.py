@@ -80,7 +80,10 @@ def _shared(postings: Postings, roles: Roles) -> Postings:
     postings = reordered(postings, np.flatnonzero(~(new & np.append(new[1:], True)[: len(new)])))
     if not len(postings):
         return postings
-    postings = reordered(postings, np.lexsort((postings["fact"], postings["hash"])))
+    # Together these take a fraction of one `lexsort`: the last has almost nothing left to do.
+    postings = reordered(postings, nearly_sorted(postings["fact"].astype(np.uint64) << np.uint64(32)))
+    postings = reordered(postings, nearly_sorted(postings["hash"]))
+    postings = reordered(postings, np.argsort(postings["hash"], kind="stable"))
     starts = np.flatnonzero(starts_of_runs(postings["hash"]))
     facts = postings["fact"]
     public = roles.supplied[facts[starts]] | np.logical_or.reduceat(roles.reference[facts], starts)
@@ -159,7 +162,7 @@ class _Groups:
         if len(postings):
             nth = np.arange(len(postings)) - np.repeat(np.cumsum(counts) - counts, counts)
             resources = roles.resources[roles.resource_starts[self._facts[postings]] + nth]
-            order = np.lexsort((resources, self._group[postings]))
+            order = np.argsort(self._group[postings] * (resources.max() + 1) + resources, kind="stable")
             postings = postings[order]
             starts = starts_of_runs(self._group[postings], resources[order])
             writes = roles.writes[self._facts[postings]]
