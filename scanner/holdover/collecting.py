@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from holdover.decoding.embedded import encoded_text
 from holdover.engine.conditions import text_patterns
 from holdover.engine.needs import FLOWS
-from holdover.engine.rules import Rule, secret_patterns
+from holdover.engine.rules import Rule, built_in_rules, secret_patterns
 from holdover.engine.verdict import Collected, Criteria
 from holdover.pipeline.job import LARGE, Job, Progress, Tap
 from holdover.policy import Policy
@@ -89,10 +89,13 @@ def _prepare(job: Job, targets: Sequence[str]) -> tuple[SecretScanner, Discovery
 
 def job_for(criteria: Criteria, policy: Policy, scratch: Path) -> Job:
     selected: list[Rule] = criteria.selected
+    patterns, tested = secret_patterns(criteria.rules), secret_patterns(built_in_rules())
     return Job(
         policy=policy,
         scratch=scratch,
-        secret_patterns=secret_patterns(criteria.rules),
+        secret_patterns=patterns,
+        # The built-in anchors are tested on stored bytes. Anyone else's may not allow for JSON's escapes.
+        screens=all(rule in tested or not pattern.anchors for rule, pattern in patterns.items()),
         text_patterns=sorted({pattern for rule in selected for pattern in text_patterns(rule.when or {})}),
         secrets_only=all(rule.secret for rule in selected),
         flows=any(FLOWS in rule.needs for rule in selected),

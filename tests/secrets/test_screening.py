@@ -10,11 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import holdover
 from holdover import repeats
 from holdover.decoding import embedded
 from holdover.decoding.values import pack
+from holdover.secrets.examples import expand_example
 from holdover.sources import lines
-from tests.secrets.catalogue import SCANNER
+from tests.secrets.catalogue import RULES, SCANNER
+from tests.support import write
 from tests.tokens import TOKEN
 
 ENCODED = re.compile(f"{embedded.BASE64_TEXT.pattern}|{embedded._HEX_TEXT.pattern}".encode())
@@ -96,3 +99,33 @@ def test_the_signs_pass_a_password_that_begins_oddly(password):
 
 def test_the_next_lines_number_does_not_make_a_name_suspect():
     assert not SCANNER.suspect(json.dumps("120\tif api_key:\n121\t    token = other\n122\t").encode())
+
+
+def placements(text):
+    yield from (text, text.split(), text.replace(" ", "\t"), f"é\f{text}\b", json.dumps({"inner": text}), {text: 1})
+    if assigned := re.fullmatch(r"""(?:export )?([\w.-]+) ?[:=] ?["']?(.*?)["']?""", text):
+        name, value = assigned.groups()
+        yield from ({name: value}, {name: f"\t{value}\n"}, {"name": name, "value": value})
+        yield {"Value": value, "Name": f"/prod/é:{name}"}
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule["id"])
+def test_what_is_found_in_a_value_has_a_sign_however_it_is_stored(rule):
+    for template in rule["examples"]["fail"]:
+        for value in ({"stored": placed} for placed in placements(expand_example(template))):
+            if SCANNER.find(value, is_suspect=True).matches:
+                assert SCANNER.suspect(pack(value)), value
+                for separators in (",", ":"), (" , ", " : "), ("\t,\t", "\t:\t"):
+                    assert SCANNER.suspect(json.dumps(value, separators=separators).replace("/", "\\/").encode()), value
+                assert SCANNER.suspect(json.dumps(value, ensure_ascii=False).encode()), value
+
+
+@pytest.mark.parametrize("select", ["", "secret"])
+def test_a_rule_of_ones_own_need_not_allow_for_how_json_is_stored(tmp_path, select):
+    secret, text = {"anchors": ['acme "'], "regex": r'acme "(?P<secret>\w{20})'}, f'acme "{TOKEN[4:24]}"'
+    rule = {"id": "secret.acme", "title": "Acme key", "severity": "high", "why": "It opens Acme.", "remedy": "Revoke."}
+    rule |= {"controls": ["NIST IA-5"], "secret": secret, "examples": {"fail": [text], "pass": ["acme"]}}
+    write(tmp_path / "rules.yaml", json.dumps({"rules": [rule]}))
+    policy = write(tmp_path / "policy.yaml", "version: 1\nrules: [rules.yaml]\n")
+    log = write(tmp_path / "log.jsonl", "".join(json.dumps({"said": said}) + "\n" for said in ("Hi.", text)))
+    assert [finding.rule for finding in holdover.scan(log, policy=policy, select=select).findings] == ["secret.acme"]

@@ -58,7 +58,7 @@ def _reading(entry: Entry, partition: Partition, analysis: Analysis, local: Path
         scratch=job.scratch,
         local=local,
         only=job.only,
-        first_sign=analysis.scanner.prefilter.first_sign,
+        first_sign=analysis.scanner.prefilter.first_sign if job.screens else None,
         secrets_only=job.secrets_only and not job.taps,
         part=partition.part,
         parts=partition.parts,

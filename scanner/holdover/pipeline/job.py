@@ -33,6 +33,7 @@ class Job(Struct, kw_only=True):
     secret_patterns: dict[str, SecretPattern]
     text_patterns: list[str] = []  # what record rules search for
     secrets_only: bool = False
+    screens: bool = True  # the prefilter may be trusted with bytes that are not yet decoded
     flows: bool = True
     taps: dict[str, Tap] = {}
     only: str | None = None  # see `Reading.only`

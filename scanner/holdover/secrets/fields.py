@@ -24,18 +24,20 @@ _PLAINLY_TOKEN = rf"[0-9]{_PART}{{3}}|[A-Za-z]{{20}}"
 TOKEN_START = rf"(?:{_PART}+{_TELLING}|{_PLAINLY_TOKEN})"
 
 # The signs are for undecoded bytes: quotes may be escaped, and msgpack puts a length where text has a separator.
-_ASSIGNS = r"""[\\"'`*\] ]*[:=](?:[\\"'`*=> \t]|\\t|[bru]\\*["'])*"""
+_ASSIGNS = r"""[\\"'`*\] \t\r]*[:=](?:[\\"'`*=> \t\r]|\\t|[bru]\\*["'])*"""
 # The same, but a lone `\n` ends the value. The number of a listing's next line would make a token of any name.
 _ASSIGNS_TOKEN = (
-    r"""[\\"'`*\] ]*[:=](?:["'`*=> \t]|\\+["'`*t]|[bru]\\*["'])*"""
+    r"""[\\"'`*\] \t\r]*[:=](?:["'`*=> \t\r]|\\+["'`*t]|[bru]\\*["'])*"""
     rf"""(?:(?:(?:[^\s"',;(\[\\]|\\[^\s"',;(\[n])+\\?|\\){_TELLING}|{_PLAINLY_TOKEN})"""
 )
 _PACKED = r"[\x8c\x94\xa4-\xbf\xc4\xc5\xcd-\xcf\xd9\xda]"
+_LABEL = r"(?:[\w. /:@-]|[\xc2-\xf4][\x80-\xbf]+)*"
 SIGNS = (
     rf"""(?i:{_PASSWORD_WORDS})(?:{_ASSIGNS}(?:["'`](?:[^ ,]|[^"'`\n]*[0-9])|[^ ,\n]{{6}})|{_PACKED})""",
     rf"(?:(?i:{_TOKEN_WORDS})|_KEY)(?:{_ASSIGNS_TOKEN}|{_PACKED}.?.?{TOKEN_START})",
     rf"(?i:pin)(?:{_ASSIGNS}[0-9]{{4}}|{_PACKED})",
-    rf"""(?i:name|key)(?:[\\"']*:[\\"' ]*|[\xa3-\xbf]|\xd9.)[\w. -]*{_NAME_END}(?:[\\"'\r\n\x80-\xff]|$)""",
+    rf"""(?i:name|key)(?:[\\"']*:[\\"' ]*|[\xa3-\xbf]|\xd9.){_LABEL}{_NAME_END}(?:[\\"'\r\n\x80-\xff]|$)""",
+    rf"""(?i:name|key)\\*"\s*:\s*\\*"[^"]*{_NAME_END}\\*\x22""",
 )
 STRUCTURE_SIGNS = ("SecretStr", "SecretBytes")
 
