@@ -50,7 +50,7 @@ rules:
   - id: secret.command-password
     title: Password in a command
     secret:
-      anchors: ['(?:mysql|mariadb|mongosh|docker.{1,6}login)[^\n|;&]*-p', sshpass, redis-cli, '[ "\xa2\xa6-]-u(?:ser)?(?:[\\"\x27,\s=\xa3-\xbf]|\xd9.)*[\w.@+-]*:', '-pass(?:word|phrase)[ "\\\xa4-\xd9]']
+      anchors: ['(?:mysql|mariadb|mongosh|docker.{1,6}login)[^\n|;&]*-p', sshpass, redis-cli, '[ "\xa2\xa6-]-u(?:ser)?(?:[\\"\x27,\s=\xa3-\xbf]|\\[nrt]|\xd9.)*[\w.@+-]*:', '-pass(?:word|phrase)[ "\\\xa4-\xd9]']
       regex: '(?:\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200}? -p|\bcurl\b[^|;]{0,250}? (?:-u ?|--user[ =])["'']?[^\s:"'']{0,80}:|\bsshpass -p ?|\bredis-cli\b[^\n|;&]{0,200}? -a |\b(?:docker login|mongosh)\b[^\n|;&]{0,200}? -p |--(?:[a-z]+-)?(?:password|passphrase) (?![a-z]{1,9}\b[ .,] ?[a-z(]))["'']?(?P<secret>(?<=")[^"\n]{1,200}(?=")|(?<='')[^''\n]{1,200}(?='')|[!#-&*-:=?-\[\]-_a-{}~]{1,200}+)'
       check: password
       specificity: 45
@@ -69,7 +69,7 @@ rules:
   - id: secret.command-token
     title: Token in a command
     secret:
-      anchors: ['-(?:token|secret|api-?key|access-key)(?:[\s",\\\x27\xa3-\xbf]|\xd9.)+[\w.~+/=-]{12}']
+      anchors: ['-(?:token|secret|api-?key|access-key)(?:[\s",\\\x27\xa3-\xbf]|\\[nrt]|\xd9.)+[\w.~+/=\\-]{12}']
       regex: '--(?!(?:page|next|starting|continuation|idempotency|client-token))(?:[a-z]+-){0,2}(?:token|secret|api-?key|access-key) ["'']?(?=[\w.~+/=-]{0,200}[0-9])(?P<secret>[A-Za-z0-9][\w.~+/=-]{15,200}+)'
       check: password
       specificity: 44

@@ -1,3 +1,6 @@
+import base64
+from hashlib import sha256
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +9,7 @@ from holdover.marks.folding import fold
 from holdover.marks.hashes import Mark
 from holdover.marks.identifiers import identifiers
 from holdover.marks.readable import readable
+from tests.support import FACT
 
 
 def forms(text):
@@ -69,3 +73,8 @@ def test_numbers_that_only_begin_alike_differ():
 def test_a_long_number_matches_itself_however_it_is_grouped(groups, separator):
     groups = ["7531", *groups, "8642"]
     assert share_one(f"account {''.join(groups)}.", f"Paid into {separator.join(groups)} today")
+
+
+def test_a_digest_at_the_end_of_a_line_does_not_swallow_a_later_encoded_word():
+    hidden = base64.b64encode(FACT.encode()).decode()
+    assert FACT in readable(f"sha256: {sha256(b'file').hexdigest()}\n  the note says: {hidden}")

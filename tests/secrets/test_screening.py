@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import pickle
 import random
 import re
 
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import holdover
-from holdover import repeats
+from holdover import multisearch, repeats
 from holdover.decoding import embedded
 from holdover.decoding.values import pack
 from holdover.secrets.examples import expand_example
@@ -103,6 +104,7 @@ def test_the_next_lines_number_does_not_make_a_name_suspect():
 
 def placements(text):
     yield from (text, text.split(), text.replace(" ", "\t"), f"é\f{text}\b", json.dumps({"inner": text}), {text: 1})
+    yield from (["-v", *text.split()], json.dumps({"args": text.split()}, indent=2))
     if assigned := re.fullmatch(r"""(?:export )?([\w.-]+) ?[:=] ?["']?(.*?)["']?""", text):
         name, value = assigned.groups()
         yield from ({name: value}, {name: f"\t{value}\n"}, {"name": name, "value": value})
@@ -129,3 +131,26 @@ def test_a_rule_of_ones_own_need_not_allow_for_how_json_is_stored(tmp_path, sele
     policy = write(tmp_path / "policy.yaml", "version: 1\nrules: [rules.yaml]\n")
     log = write(tmp_path / "log.jsonl", "".join(json.dumps({"said": said}) + "\n" for said in ("Hi.", text)))
     assert [finding.rule for finding in holdover.scan(log, policy=policy, select=select).findings] == ["secret.acme"]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        f"deploy --token AbC12/{TOKEN[4:24]}",
+        ["http", "-v", "Authorization:", "Bearer", TOKEN[4:29]],
+        ["x", "--db-pass", f"={TOKEN[4:28]}"],
+        json.dumps({"args": ["srv", "--api-key", TOKEN[4:29]]}, indent=2),
+        json.dumps({"args": ["mysql", "-u", "root", f"-p{TOKEN[4:16]}"]}, indent=2),
+        pickle.dumps(expand_example("sk-proj-<url:74>T3BlbkFJ<url:74>")).decode("latin-1"),
+    ],
+    ids=range(6),
+)
+def test_a_line_is_searched_for_secrets_that_only_decoding_shows(tmp_path, stored):
+    lines = "".join(json.dumps({"out": out}).replace("/", "\\/") + "\n" for out in ("Hi.", stored))
+    [finding] = holdover.scan(write(tmp_path / "log.jsonl", lines), select="secret").findings
+    assert finding.locations[0].line == 2
+
+
+def test_digits_after_a_password_sign_do_not_exhaust_the_search(monkeypatch):
+    monkeypatch.setattr(multisearch, "MAX_MATCHES", 100)
+    assert [match.value for match in SCANNER.find('password: " a' + "1 " * 200 + TOKEN).matches] == [TOKEN]

@@ -84,7 +84,7 @@ def readable(text: str) -> str:
     if not signs and not encoded:
         return text
     encoded += [end for sign, ends in signs.items() if sign < len(_ENCODED) for end in ends]
-    decoded = list(embedded_texts(b" ".join(_words_at(data, sorted(encoded))))) if encoded else []
+    decoded = [inner for word in _words_at(data, sorted(encoded)) for inner in embedded_texts(word)]
     if decoded:
         text = "\n".join([text, *decoded])
         del data, decoded  # each may be hundreds of megabytes

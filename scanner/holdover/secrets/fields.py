@@ -33,7 +33,7 @@ _ASSIGNS_TOKEN = (
 _PACKED = r"[\x8c\x94\xa4-\xbf\xc4\xc5\xcd-\xcf\xd9\xda]"
 _LABEL = r"(?:[\w. /:@-]|[\xc2-\xf4][\x80-\xbf]+)*"
 SIGNS = (
-    rf"""(?i:{_PASSWORD_WORDS})(?:{_ASSIGNS}(?:["'`](?:[^ ,]|[^"'`\n]*[0-9])|[^ ,\n]{{6}})|{_PACKED})""",
+    rf"""(?i:{_PASSWORD_WORDS})(?:{_ASSIGNS}(?:["'`](?:[^ ,]|[^"'`\n0-9]*[0-9])|[^ ,\n]{{6}})|{_PACKED})""",
     rf"(?:(?i:{_TOKEN_WORDS})|_KEY)(?:{_ASSIGNS_TOKEN}|{_PACKED}.?.?{TOKEN_START})",
     rf"(?i:pin)(?:{_ASSIGNS}[0-9]{{4}}|{_PACKED})",
     rf"""(?i:name|key)(?:[\\"']*:[\\"' ]*|[\xa3-\xbf]|\xd9.){_LABEL}{_NAME_END}(?:[\\"'\r\n\x80-\xff]|$)""",

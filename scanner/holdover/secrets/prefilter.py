@@ -7,18 +7,18 @@ from functools import cached_property
 from holdover.decoding import embedded
 from holdover.errors import UsageError
 from holdover.multisearch import MultiSearch
-from holdover.secrets import fields
+from holdover.secrets import fields, structure
 from holdover.secrets.pattern import SecretPattern
 
 # What a signal can stand for, besides a rule's id.
-FIELD, RUNS, BINARY, OTHER = "<field>", "<runs>", "<binary>", "<other>"
+FIELD, RUNS, BINARY, COMMAND, OTHER = "<field>", "<runs>", "<binary>", "<command>", "<other>"
 
 SHORT_PREFIX = 3  # this short, a prefix counts only at the start of a word
 _WORDLIKE_PREFIX = 5
 # `re_compile` is a name; a token soon has a capital or a digit.
 _TOKEN_GOES_ON = r"[a-z_.+/\\-]*[A-Z0-9]"
 # An escape such as \n or \u00ab, a terminal colour or a packed length can put letters before the start of a word.
-_WORD_START = r"(?:^|[^A-Za-z0-9]|[\\\x8c\xc4\xd9].|[0-9\[]m|\\u....|\\x..|%..|[\xc5\xda]..|[\xc6\xdb]....)"
+_WORD_START = r"(?:^|[^A-Za-z0-9]|[\\\x8c\xc4\xd9].|[0-9\[]m|\\u....|\\u008c.|\\x..|%..|[\xc5\xda]..|[\xc6\xdb]....)"
 
 
 def _search(placed: Sequence[str], unplaced: Sequence[str] = ()) -> MultiSearch:
@@ -36,6 +36,7 @@ class Prefilter:
         # For these it is enough to know that the text has one.
         unplaced = [(sign, RUNS) for sign in embedded.RUN_SIGNS]
         unplaced += [(sign, BINARY) for sign in embedded.BINARY_SIGNS]
+        unplaced += [(sign, COMMAND) for sign in structure.COMMAND_SIGNS]
         unplaced += [(sign, OTHER) for sign in (*embedded.ESCAPE_SIGNS, *fields.STRUCTURE_SIGNS, *self._prefix_signs())]
         self._meanings = [meaning for _, meaning in placed + unplaced]
         self._signs = _search([sign for sign, _ in placed], [sign for sign, _ in unplaced])

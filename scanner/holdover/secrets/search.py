@@ -9,6 +9,7 @@ from itertools import islice
 
 from holdover import limits
 from holdover.decoding import embedded
+from holdover.decoding.binary import MSGPACK_START
 from holdover.decoding.escapes import Unescaped
 from holdover.decoding.partial import PartlyRead, PartlyReadAtLimit
 from holdover.decoding.values import Path, pack
@@ -16,7 +17,7 @@ from holdover.errors import LimitReached, Unreadable
 from holdover.secrets import fields
 from holdover.secrets.matcher import Hit, Matcher
 from holdover.secrets.overlaps import best
-from holdover.secrets.prefilter import BINARY, FIELD, RUNS
+from holdover.secrets.prefilter import BINARY, COMMAND, FIELD, RUNS
 from holdover.secrets.structure import Pairs, SecretName, children
 
 _JSON_START = re.compile(rb'\s*[\[{]\s*["\[{]')
@@ -87,7 +88,9 @@ class Search:
         """Return every hit, overlapping ones included, with its span in `data`."""
         hits: list[Hit] = []
         try:
-            if not (signals := self._matcher.prefilter.signals(data)):
+            signals = self._matcher.prefilter.signals(data)
+            is_command = signals.pop(COMMAND, None) and (_JSON_START.match(data) or MSGPACK_START.match(data))
+            if not signals and not is_command:
                 return []
             if depth > limits.DECODING_DEPTH:
                 raise LimitReached("content is encoded in too many layers to search for secrets")

@@ -7,7 +7,13 @@ from typing import Any
 from holdover.decoding.values import ARGS, CLASS, Path
 
 _SECRET_CLASSES = (".SecretStr", ".SecretBytes")
-_OPTION = re.compile(r"--?[a-z]")
+_OPTION = re.compile(r"--?[a-z][^ =]*(?:=|\Z)")  # a line of a diff is none
+# Such a list's items are searched as one line, whose signs the stored bytes need not show.
+COMMAND_SIGNS = (
+    r'[\[,]\s*"--?[a-z][^ "=]*["=]',
+    # After a msgpack length. Hyperscan makes literals only of a small class, and would else stop at every hyphen.
+    *(f"[{lengths}]-[a-z-]" for lengths in (r"\xa2-\xa9", r"\xaa-\xb1", r"\xb2-\xb9", r"\xba-\xbf")),
+)
 _PLAIN_WORD = re.compile(r"""[^\s"'\\]+""")
 
 
