@@ -117,6 +117,9 @@ def _checkpoint_rows(thread_id: object, database: Database) -> Iterator[Row]:
     """In time order. Each namespace streams in index order, so the database never has to sort the blobs."""
     where = {"thread_id": thread_id}
     keys = list(database.rows("checkpoints", where=where, columns=CHECKPOINT_KEY[1:], order=CHECKPOINT_KEY[1:]))
+    if len({key["checkpoint_ns"] for key in keys}) == 1:  # the order just asked for, which spares a pass over the table
+        yield from database.rows("checkpoints", where=where, order=CHECKPOINT_KEY[1:])
+        return
     streams: dict[object, Iterator[Row]] = {}
     for key in sorted(keys, key=lambda key: str(key["checkpoint_id"])):
         namespace = key["checkpoint_ns"]
