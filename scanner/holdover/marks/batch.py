@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdover.marks import passages
-from holdover.marks.folding import lowered, spaced
 from holdover.marks.hashes import KIND_BITS, POSTING, Flags, Hashes, Indexes, Mark, Postings, joined
 from holdover.marks.identifiers import identifiers
 from holdover.marks.unspaced import unspaced_terms
@@ -41,7 +40,7 @@ class Batch:
         self._sizes = np.array([len(text.folded) for text in texts])
         self._ends = np.cumsum(self._sizes + 2) - 2
         self._words = Words(self._folded)
-        lower = np.frombuffer(lowered(spaced(self._folded)), np.uint8)
+        lower = self._words.lower
         places = np.flatnonzero(lower > ord(" "))
         self._letters, self._letter_ends = lower.take(places), np.searchsorted(places, self._ends)
 

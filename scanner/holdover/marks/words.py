@@ -29,7 +29,9 @@ class Words:
     def __init__(self, folded: bytes) -> None:
         text = _PADDING + spaced(folded) + b"\n" * 16
         self._bytes = np.frombuffer(text, np.uint8)
-        self._eights = eights(lowered(text))
+        lower = lowered(text)
+        self.lower = np.frombuffer(lower, np.uint8, count=len(folded), offset=len(_PADDING))
+        self._eights = eights(lower)
         self.has_unspaced = HAN in text or JOINED in text
         inside = self._bytes > SPACE
         edges = np.flatnonzero(inside[1:] != inside[:-1])
