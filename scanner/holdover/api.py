@@ -54,9 +54,9 @@ def scan(
 
         criteria.baseline = load_baseline(Path(baseline))
     if excerpts:
-        from holdover.investigation.excerpts import excerpt_tap, mask_repeats
+        from holdover.investigation.excerpts import ExcerptTap, mask_repeats
 
-        taps["excerpt"] = excerpt_tap(criteria)
+        taps["excerpt"] = ExcerptTap(criteria)
     if seal:
         from holdover.sealing.checking import SealCheck
 

@@ -1,5 +1,7 @@
 """The two ways a scan can go wrong."""
 
+from typing import Any
+
 
 class UsageError(Exception):
     """The caller asked for something impossible: a missing target, a bad policy or rule. The message gives the fix."""
@@ -7,6 +9,8 @@ class UsageError(Exception):
 
 class Unreadable(Exception):
     """Stored bytes could not be read. The message becomes a gap's reason, so it never quotes them."""
+
+    partial: Any = None  # what was decoded before the failure, if anything; it still needs scanning
 
 
 class LimitReached(Unreadable):

@@ -147,3 +147,7 @@ class Report(Struct, kw_only=True):
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.verdict]
+
+    @property
+    def waived_findings(self) -> list[Finding]:
+        return [one.finding for one in self.waived if one.finding]

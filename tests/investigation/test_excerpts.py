@@ -12,7 +12,7 @@ from fixtures.writers.script import state, user
 from holdover import Policy
 from holdover.engine.rules import load_rules
 from holdover.engine.verdict import Criteria
-from holdover.investigation.excerpts import WIDTH, excerpt_tap
+from holdover.investigation.excerpts import WIDTH, ExcerptTap
 from holdover.investigation.investigate import investigate
 from holdover.model import Record
 from tests.support import FIRST, found, scan, write
@@ -31,7 +31,7 @@ ENCODINGS = [
 @pytest.fixture(scope="module")
 def tap():
     rules = load_rules(Policy())
-    return pickle.loads(pickle.dumps(excerpt_tap(Criteria(rules=rules, selected=rules))))
+    return pickle.loads(pickle.dumps(ExcerptTap(Criteria(rules=rules, selected=rules))))
 
 
 @given(st.sampled_from(TOKENS), st.sampled_from(ENCODINGS), st.integers(0, 45), st.booleans())

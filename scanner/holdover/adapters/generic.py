@@ -9,7 +9,6 @@ from holdover.adapters.frameworks.openai_agents.run_state import is_run_state, r
 from holdover.adapters.memories import stamp
 from holdover.adapters.screening import screened_lines
 from holdover.decoding.json import decode_json
-from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle, is_pickle
 from holdover.errors import LimitReached, Unreadable
 from holdover.model import Record
@@ -84,7 +83,7 @@ def _pickle(file: File, reading: Reading) -> Record | None:
         if not file.head.startswith(b"\x80"):
             return None  # the oldest protocols are text, and other text can begin like them
         reading.gap(str(error))
-        value = [error.partial if isinstance(error, PartlyRead) else None, file.data]
+        value = [error.partial, file.data]
     return Record(kind="file", audience="unknown", value=value, text=value)
 
 

@@ -59,7 +59,7 @@ class Inputs:
         self._digests = {name: _digest(path) for name, path in self._files.items()}
 
     def listed(self, report: Report, mask: Mask) -> list[Input]:
-        findings = [*report.findings, *(one.finding for one in report.waived if one.finding)]
+        findings = [*report.findings, *report.waived_findings]
         weak = {place.path for f in findings if f.rule.startswith("secret.") and not f.hint for place in f.locations}
         inputs = [Input(path=mask(url), note="a server has no digest") for url in self._servers]
         for name, path in self._files.items():

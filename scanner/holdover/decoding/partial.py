@@ -6,7 +6,7 @@ from holdover.errors import LimitReached, Unreadable
 
 
 class PartlyRead(Unreadable):
-    """Decoding stopped early. `partial` is what came before, and still needs scanning."""
+    """Decoding stopped early, and kept what came before."""
 
     def __init__(self, reason: str, partial: Any = None) -> None:
         super().__init__(reason)

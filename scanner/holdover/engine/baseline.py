@@ -102,7 +102,7 @@ def load_baseline(path: Path) -> Baseline:
         raise UsageError(f"{path}: the baseline is not valid JSON{where}. {_MAKE_ONE}") from None
     if report.schema_version != 1 or not all(finding.locations for finding in _findings(report)):
         raise UsageError(f"{path}: the baseline is not a report that this version of holdover reads. {_MAKE_ONE}")
-    waived = {one.finding.fingerprint for one in report.waived if one.finding}
+    waived = {finding.fingerprint for finding in report.waived_findings}
     findings = {
         finding.fingerprint: structs.replace(
             finding,
@@ -120,7 +120,7 @@ def load_baseline(path: Path) -> Baseline:
 
 def _findings(report: Report) -> list[Finding]:
     """With those that it could not check, so that one night's gap does not make them new the next."""
-    return [*report.findings, *report.unchecked, *(one.finding for one in report.waived if one.finding)]
+    return [*report.findings, *report.unchecked, *report.waived_findings]
 
 
 def _is_worse(finding: Finding, old: Finding, search: Search) -> bool:

@@ -36,7 +36,7 @@ class _Tally:
         self._failing = Counter(finding.rule for finding in report.findings if finding.fails)
         self._baselined = Counter(finding.rule for finding in report.findings if finding.baselined)
         self._to_review = Counter(finding.rule for finding in report.findings) - self._failing - self._baselined
-        self._waived = Counter(one.finding.rule for one in report.waived if one.finding)
+        self._waived = Counter(finding.rule for finding in report.waived_findings)
 
     def control(self, id: str, rules: list[Rule]) -> Control:
         ran = [rule for rule in rules if not self._why_not(rule)]

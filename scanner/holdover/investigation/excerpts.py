@@ -11,7 +11,6 @@ from holdover.decoding.values import format_path, leaves
 from holdover.engine.rules import secret_patterns
 from holdover.engine.verdict import Criteria
 from holdover.model import Record, secret_digest
-from holdover.pipeline.job import Tap
 from holdover.provenance.evidence import Evidence
 from holdover.report import Report
 from holdover.secrets import SecretScanner
@@ -30,11 +29,7 @@ _ASCII = "".join(map(chr, range(33, 127)))
 _MOST_TOKENS = 24  # in a secret that only another record shows to be one
 
 
-def excerpt_tap(criteria: Criteria) -> Tap:
-    return _ExcerptTap(criteria)
-
-
-class _ExcerptTap:
+class ExcerptTap:
     def __init__(self, criteria: Criteria) -> None:
         self._patterns = secret_patterns(criteria.rules)
         self._stored: tuple[object, list[str]] = None, []
@@ -111,7 +106,7 @@ def repeat_masker(evidence: Evidence) -> Callable[[str], str]:
 def mask_repeats(report: Report, evidence: Evidence) -> Report:
     """Apply `repeat_masker` to the report's excerpts."""
     mask = repeat_masker(evidence)
-    for finding in [*report.findings, *(waived.finding for waived in report.waived if waived.finding)]:
+    for finding in [*report.findings, *report.waived_findings]:
         for location in finding.locations:
             location.excerpt = location.excerpt and mask(location.excerpt)
     return report

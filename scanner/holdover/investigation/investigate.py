@@ -98,7 +98,7 @@ def _record_of(path: str, selector: str | None) -> set[str]:
 def _credentials(survey: Survey, report: Report, exposed: Collection[str]) -> list[Credential]:
     """Those that the session or its downstream held. A waiver does not make one safe after an incident."""
     found = []
-    for finding in [*report.findings, *(one.finding for one in report.waived if one.finding)]:
+    for finding in [*report.findings, *report.waived_findings]:
         holders = [key for key in survey.sessions_in(finding) if key in exposed]
         if finding.rule.startswith("secret.") and (holders or not survey.sessions_in(finding)):
             ids = sorted(survey.mask(survey.evidence.sessions[key].id) for key in holders)

@@ -11,7 +11,7 @@ from holdover.engine.findings import Findings
 from holdover.engine.needs import FLOWS
 from holdover.engine.rules import load_rules
 from holdover.engine.verdict import Collected, Criteria, judge
-from holdover.investigation.excerpts import excerpt_tap, mask_repeats, repeat_masker
+from holdover.investigation.excerpts import ExcerptTap, mask_repeats, repeat_masker
 from holdover.model import Fact, Session
 from holdover.pipeline.job import Progress, Tap
 from holdover.policy import Policy
@@ -48,7 +48,7 @@ class Reader:
     ) -> "Survey":
         selected = [rule for rule in self._rules if flows or FLOWS not in rule.needs]
         criteria = Criteria(rules=self._rules, selected=selected)
-        taps = (taps or {}) | ({"excerpt": excerpt_tap(criteria)} if excerpts else {})
+        taps = (taps or {}) | ({"excerpt": ExcerptTap(criteria)} if excerpts else {})
         chosen = as_targets(targets, self._policy)
         collected = collect(
             chosen, self._policy, criteria, self._now, taps=taps, jobs=self._jobs, progress=self._progress

@@ -41,8 +41,8 @@ class Cache:
         # Scans of other targets, or for other rules, may share the folder.
         scan = sorted(str(Path(target).absolute()) for target in targets), job.secrets_only, job.flows
         self._folder = folder / self._name(scan)
-        self._setup = _code_digest(), job.policy.sha256 or repr(job.policy), job.secret_patterns, job.text_patterns
-        self._setup_digest = sha256(repr(self._setup).encode(errors="backslashreplace")).digest()
+        setup = _code_digest(), job.policy.sha256 or repr(job.policy), job.secret_patterns, job.text_patterns
+        self._setup_digest = sha256(repr(setup).encode(errors="backslashreplace")).digest()
         self._stamps: dict[str, bytes] = {}
         self._loaded = 0
         try:

@@ -24,10 +24,11 @@ _PLAINLY_TOKEN = rf"[0-9]{_PART}{{3}}|[A-Za-z]{{20}}"
 TOKEN_START = rf"(?:{_PART}+{_TELLING}|{_PLAINLY_TOKEN})"
 
 # The signs are for undecoded bytes: quotes may be escaped, and msgpack puts a length where text has a separator.
-_ASSIGNS = r"""[\\"'`*\] \t\r]*[:=](?:[\\"'`*=> \t\r]|\\t|[bru]\\*["'])*"""
+_SEPARATOR = r"""[\\"'`*\] \t\r]*[:=]"""
+_ASSIGNS = rf"""{_SEPARATOR}(?:[\\"'`*=> \t\r]|\\t|[bru]\\*["'])*"""
 # The same, but a lone `\n` ends the value. The number of a listing's next line would make a token of any name.
 _ASSIGNS_TOKEN = (
-    r"""[\\"'`*\] \t\r]*[:=](?:["'`*=> \t\r]|\\+["'`*t]|[bru]\\*["'])*"""
+    rf"""{_SEPARATOR}(?:["'`*=> \t\r]|\\+["'`*t]|[bru]\\*["'])*"""
     rf"""(?:(?:(?:[^\s"',;(\[\\]|\\[^\s"',;(\[n])+\\?|\\){_TELLING}|{_PLAINLY_TOKEN})"""
 )
 _PACKED = r"[\x8c\x94\xa4-\xbf\xc4\xc5\xcd-\xcf\xd9\xda]"

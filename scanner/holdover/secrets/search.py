@@ -11,7 +11,7 @@ from holdover import limits
 from holdover.decoding import embedded
 from holdover.decoding.binary import MSGPACK_START
 from holdover.decoding.escapes import Unescaped
-from holdover.decoding.partial import PartlyRead, PartlyReadAtLimit
+from holdover.decoding.partial import PartlyReadAtLimit
 from holdover.decoding.values import Path, pack
 from holdover.errors import LimitReached, Unreadable
 from holdover.secrets import fields
@@ -118,7 +118,7 @@ class Search:
             return embedded.unpack(data) if binary and self._room >= 0 else None, True
         except Unreadable as error:
             self._give_up(error)
-            return error.partial if isinstance(error, PartlyRead) else None, False
+            return error.partial, False
 
     def _in_text(self, text: bytes, signals: dict[str, list[int]], depth: int) -> list[Hit]:
         if len(text) > _LONG_TEXT and signals.keys() == {FIELD}:

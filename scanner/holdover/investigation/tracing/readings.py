@@ -7,7 +7,6 @@ from typing import NamedTuple
 from holdover import limits
 from holdover.decoding.embedded import carved, encoded_runs, unpack
 from holdover.decoding.escapes import Unescaped
-from holdover.decoding.partial import PartlyRead
 from holdover.errors import Unreadable
 from holdover.marks.readable import readable
 
@@ -67,7 +66,7 @@ def _unpacked(data: bytes) -> Iterator[object]:
         whole = unpack(data)
     except Unreadable as error:
         whole = None
-        yield error.partial if isinstance(error, PartlyRead) else None
+        yield error.partial
     if whole is not None:
         yield whole
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from holdover.adapters.base import FileAdapter, as_dict, as_text, stored_json
+from holdover.adapters.base import FileAdapter, as_dict, as_text, json_lines
 from holdover.adapters.coding_agents.openclaw.events import Events
 from holdover.adapters.coding_agents.openclaw.layout import LAYOUT
 from holdover.adapters.coding_agents.openclaw.people import People
@@ -48,10 +48,8 @@ def _read(file: File, reading: Reading) -> Iterator[Record]:
     name = file.place.name
     status = "deleted" if ".deleted." in name else "superseded" if ".checkpoint." in name else "live"
     # Every line is decoded, even when only secrets are wanted: any may say who the sender is.
-    for number, raw in file.lines():
-        reading.container.records += 1
+    for number, line in json_lines(file, reading):
         reading.container.clear += 1
-        line = stored_json(raw, reading, line=number)
         if as_dict(line).get("type") == "session" and line.get("id") != header["id"]:
             report_joined_session(reading, number)
         yield from events.records(line, line=number, status=status)

@@ -7,7 +7,6 @@ from typing import Any
 from holdover.adapters.base import Claims, TableAdapter, as_bytes, as_dict, has_columns, stored_json
 from holdover.adapters.frameworks.adk.events import Event, History
 from holdover.adapters.memories import stamp
-from holdover.decoding.partial import PartlyRead
 from holdover.decoding.pickle import decode_pickle
 from holdover.errors import Unreadable
 from holdover.model import Note, Record
@@ -98,7 +97,7 @@ def _unpickled(stored: object, reading: Reading, selector: str) -> Any:
         return decode_pickle(as_bytes(stored)) if stored else None
     except Unreadable as error:
         reading.gap(str(error), f"{selector}.actions")
-        return [error.partial if isinstance(error, PartlyRead) else None, stored]
+        return [error.partial, stored]
 
 
 def _local_offset(database: Database, listed: dict[tuple[Any, ...], Row]) -> float:

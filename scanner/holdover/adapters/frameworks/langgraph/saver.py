@@ -10,7 +10,6 @@ from holdover.adapters.base import Claims, TableAdapter, as_text, has_columns, s
 from holdover.adapters.frameworks.langgraph.approvals import approvals
 from holdover.adapters.frameworks.langgraph.thread import Step, Thread, Write, id_time
 from holdover.adapters.frameworks.langgraph.values import NIL, Converted, Encrypted, split_map, to_msgpack
-from holdover.decoding.partial import PartlyRead
 from holdover.decoding.values import pack
 from holdover.errors import Unreadable
 from holdover.model import Note, Record
@@ -40,7 +39,7 @@ def packed_value(tag: object, stored: object, reading: Reading, selector: str) -
         packed = NIL
     except Unreadable as error:
         reading.gap(str(error), selector)
-        packed = pack({"unreadable": [error.partial if isinstance(error, PartlyRead) else None, stored]})
+        packed = pack({"unreadable": [error.partial, stored]})
     return Converted.of(packed, tag, stored) if "+" in str(tag) else packed
 
 
